@@ -1,0 +1,1 @@
+"""English words: their spelling, syllables and rhymes."""

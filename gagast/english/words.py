@@ -1,0 +1,57 @@
+"""Syllables into words, and whether the words are English."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from gagast.english.lexicon import look_up
+from gagast.english.spelling import modern_word
+
+# Costs are in bits: a word costs as much as it is rare.
+_CORPUS_BITS, _UNKNOWN_BITS, _BROKEN_MARK_BITS = 23, 30, 11
+_LONGEST_WORD = 8
+
+
+@lru_cache(maxsize=1 << 16)
+def _entry(word: str) -> tuple[int, int]:
+    """Commonness and syllables, under whichever spelling is better known."""
+    word = word.lower().replace("’", "'").replace("‘", "'")
+    if not re.fullmatch(r"'?[a-z]+(?:'[a-z]+)*'?", word):
+        return min(map(_entry, word.split())) if " " in word.strip() else (0, 0)
+    spellings = (word, modern_word(word).split()[-1], word.removesuffix("'s"))
+    return max(look_up(spelling)[:2] for spelling in spellings)
+
+
+def join_words(texts: Sequence[str], marked: Sequence[bool | None]) -> list[bool]:
+    """For each syllable, whether its word goes on.
+
+    `marked` is what the score says, or None where punctuation rules a join out. Scores are often wrong
+    ("call ing", "There-was"), so a mark is overruled where the other reading makes much commoner words.
+    """
+    unmarked_bits = 6 if sum(map(bool, marked)) > len(marked) / 12 else 2
+    best: list[tuple[float, int]] = [(0.0, 0)]
+    for end in range(1, len(texts) + 1):
+        choices, added = [], 0
+        for start in range(end - 1, max(end - _LONGEST_WORD, 0) - 1, -1):
+            if start < end - 1:
+                if marked[start] is None:
+                    break
+                added += not marked[start]
+            commonness, syllables = _entry("".join(texts[start:end]))
+            if added and (not commonness or 0 < syllables < end - start):
+                continue
+            bits = _CORPUS_BITS - commonness if commonness else _UNKNOWN_BITS + end - start
+            bits += unmarked_bits * added + _BROKEN_MARK_BITS * bool(marked[end - 1])
+            choices.append((best[start][0] + bits, start))
+        best.append(min(choices))
+    joined, end = [True] * len(texts), len(texts)
+    while end:
+        joined[end - 1], end = False, best[end][1]
+    return joined
+
+
+def is_english(words: Sequence[str]) -> bool:
+    """Short words are shared by many languages, so each distinct word counts by its length."""
+    distinct = {word.lower() for word in words}
+    known = sum(len(word) for word in distinct if _entry(word)[0] >= 6)
+    return known > 0.55 * sum(map(len, distinct))

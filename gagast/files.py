@@ -1,0 +1,71 @@
+"""Reading users' text files, and writing files whole or not at all."""
+
+import gzip
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gagast.errors import GagastError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[None]:
+    """Turn the failures of reading a file into sentences."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise GagastError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+    except (OSError, EOFError) as error:
+        raise GagastError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def text_lines(path: StrPath) -> Iterator[str]:
+    """The lines of a UTF-8 file, plain or gzipped, without their line ends."""
+    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
+    with reading(path), opener(path, "rt", encoding="utf-8-sig") as file:
+        for line in file:
+            yield line.rstrip("\n")
+
+
+def check_writable(path: Path, overwrite: bool) -> None:
+    """Refuse a destination before any time is spent on what would go there."""
+    if path.is_dir():
+        raise GagastError(f"Cannot write {path}: it is a folder.")
+    if path.exists() and not overwrite:
+        raise GagastError(f"{path} already exists; use --force to overwrite it.")
+    if not path.parent.is_dir():
+        raise GagastError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not os.access(path.parent, os.W_OK):
+        raise GagastError(f"Cannot write {path}: its folder is read-only.")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GagastError(f"Cannot make the folder {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` only if the block finishes."""
+    scratch = path.with_name(f".gagast-{uuid.uuid4().hex}.tmp")
+    try:
+        try:
+            yield scratch
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise GagastError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def write_file(path: Path, content: bytes | str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)

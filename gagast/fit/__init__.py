@@ -1,0 +1,1 @@
+"""The rules that fit words to a tune, each written once."""

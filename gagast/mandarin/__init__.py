@@ -1,0 +1,1 @@
+"""Mandarin: characters, readings, tones, words and rhyme classes."""

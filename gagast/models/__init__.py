@@ -1,0 +1,1 @@
+"""The translation model, and the interface that the search uses."""

@@ -1,0 +1,69 @@
+"""Examples as padded tensors, and the network's scores for their targets. Training and re-ranking share this."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from gagast.models.network import Memory, Network, Tags
+from gagast.models.vocabulary import PAD, START
+
+
+class Example(NamedTuple):
+    source: list[int]
+    target: list[int]
+    language: str
+    domain: int
+    rhyme: int
+
+
+def padded(rows: Sequence[Sequence[int]], device: torch.device, value: int = PAD) -> Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=device)
+
+
+def encode_distinct(network: Network, sources: Sequence[list[int]], device: torch.device) -> Memory:
+    """Each source is encoded once, however many candidates share it."""
+    places: dict[tuple[int, ...], int] = {}
+    rows = [places.setdefault(tuple(source), len(places)) for source in sources]
+    if network.training or len(places) == len(rows):
+        return network.encode(padded(sources, device))
+    return network.encode(padded(list(places), device)).select(torch.tensor(rows, device=device))
+
+
+def by_length(examples: Sequence[Example], tokens: int) -> Iterator[list[int]]:
+    """Indices of examples of one language and like length, with at most `tokens` in each padded batch."""
+    sizes = [(each.language, len(each.target), len(each.source)) for each in examples]
+    batch: list[int] = []
+    source = target = 0
+    # Sources run up and down by turns, so that a batch that spans two target lengths still pads little.
+    for i in sorted(range(len(sizes)), key=lambda i: (*sizes[i][:2], sizes[i][2] * (-1) ** sizes[i][1])):
+        source, target = max(source, sizes[i][2]), max(target, sizes[i][1])
+        if batch and (sizes[i][0] != sizes[batch[0]][0] or (len(batch) + 1) * (source + target) > tokens):
+            yield batch
+            batch, source, target = [], sizes[i][2], sizes[i][1]
+        batch.append(i)
+    if batch:
+        yield batch
+
+
+def target_losses(network: Network, batch: Sequence[Example], widths: Tensor, smoothing: float = 0.0) -> Tensor:
+    """The cross-entropy of each target token, with 0 for padding. `widths` counts each Mandarin token's characters."""
+    device, language = widths.device, batch[0].language
+    target = padded([each.target for each in batch], device)
+    written = widths[target] if language == "zh" else target
+    tags = Tags(
+        language,
+        domain=torch.tensor([[each.domain] for each in batch], device=device),
+        place=torch.arange(target.shape[1], device=device),
+        left=written.flip(1).cumsum(1).flip(1),
+        rhyme=torch.tensor([[each.rhyme] for each in batch], device=device),
+    )
+    table = network.mandarin_table()
+    memory = encode_distinct(network, [each.source for each in batch], device)
+    states = network.decode(F.pad(target, (1, -1), value=START), tags, memory, table)
+    logits = network.logits(states, language, table).flatten(0, 1).float()
+    losses = F.cross_entropy(logits, target.flatten(), reduction="none", ignore_index=PAD, label_smoothing=smoothing)
+    return losses.view_as(target)

@@ -1,0 +1,1 @@
+"""Reading and writing scores. Nothing outside this folder knows a file format."""

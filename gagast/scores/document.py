@@ -1,0 +1,118 @@
+"""A MusicXML file as a tree: plain or compressed, and safe to open whoever made it."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from gagast.errors import GagastError
+from gagast.files import reading
+
+Element = etree._Element
+Tree = etree._ElementTree
+
+SUFFIXES = (".musicxml", ".xml", ".mxl")
+MOST_BYTES = 100_000_000
+"""For a file, and for the score inside a compressed one. A whole oratorio is about 30 MB."""
+_CONTAINER = """<?xml version="1.0" encoding="UTF-8"?>
+<container><rootfiles>
+<rootfile full-path="score.musicxml" media-type="application/vnd.recordare.musicxml+xml"/>
+</rootfiles></container>
+"""
+
+
+def _within_limit(content: bytes, name: str) -> bytes:
+    if len(content) > MOST_BYTES:
+        raise GagastError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
+    return content
+
+
+def read_bytes(path: Path) -> bytes:
+    with reading(path), path.open("rb") as file:
+        return _within_limit(file.read(MOST_BYTES + 1), str(path))
+
+
+def _unpacked(content: bytes, name: str) -> bytes:
+    """Real containers are often not well formed, so the score's name is picked out of the container as text."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            names = archive.namelist()
+            named = []
+            if "META-INF/container.xml" in names:
+                with archive.open("META-INF/container.xml") as file:
+                    named = re.findall(r"""full-path=["'](.+?)["'][\s/>]""", file.read(65536).decode(errors="replace"))
+            loose = [n for n in names if n.lower().endswith("xml") and not n.startswith(("META-INF", "__MACOSX"))]
+            member = next((n for n in [*named[:1], *loose] if n in names), None)
+            if member is None:
+                raise GagastError(f"{name} is an archive with no MusicXML score in it.")
+            with archive.open(member) as file:
+                return _within_limit(file.read(MOST_BYTES + 1), f"The score inside {name}")
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
+        raise GagastError(f"{name} is a damaged archive, perhaps cut short; export it again.") from None
+
+
+def parse(content: bytes, name: str) -> Tree:
+    if content.startswith(b"PK"):
+        content = _unpacked(content, name)
+    if not content.strip():
+        raise GagastError(f"{name} is empty.")
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    try:
+        tree = etree.parse(io.BytesIO(content.lstrip()), parser)
+    except (etree.XMLSyntaxError, OSError) as error:
+        if b"<score-" not in content[:4096].replace(b"\0", b""):
+            raise GagastError(f"{name} is not a MusicXML score; export it as MusicXML from your editor.") from None
+        line = getattr(error, "lineno", "?")
+        raise GagastError(f"{name} is cut short or damaged at line {line}; export it again.") from None
+    if tree.getroot().tag not in ("score-partwise", "score-timewise"):
+        raise GagastError(f"{name} is XML but not a MusicXML score; export it as MusicXML from your editor.")
+    subset = tree.docinfo.internalDTD
+    if subset is not None and any(True for _ in subset.iterentities()):
+        raise GagastError(f"{name} declares XML entities, which gagast never expands; export it again.")
+    return tree
+
+
+def serialise(tree: Tree) -> bytes:
+    return etree.tostring(tree, encoding="UTF-8", xml_declaration=True, standalone=tree.docinfo.standalone) + b"\n"
+
+
+def compress(musicxml: bytes) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", "application/vnd.recordare.musicxml", zipfile.ZIP_STORED)
+        archive.writestr("META-INF/container.xml", _CONTAINER)
+        archive.writestr("score.musicxml", musicxml)
+    return packed.getvalue()
+
+
+def part_measures(tree: Tree) -> dict[str, list[tuple[str, Element]]]:
+    """For each part, each bar's number and the element that holds its music. Timewise scores read the same way."""
+    parts: dict[str, list[tuple[str, Element]]] = {}
+    root = tree.getroot()
+    for position, part in enumerate(root.iterchildren("part"), 1):
+        measures = [(measure.get("number", ""), measure) for measure in part.iterchildren("measure")]
+        name = part.get("id") or f"P{position}"
+        parts[f"{name}-{position}" if name in parts else name] = measures
+    for measure in root.iterchildren("measure"):
+        for position, part in enumerate(measure.iterchildren("part"), 1):
+            parts.setdefault(part.get("id") or f"P{position}", []).append((measure.get("number", ""), part))
+    return parts
+
+
+def lyric_rows(note: Element) -> Iterator[tuple[str, Element]]:
+    """A note's lyrics by row. A row is its number, else its name, else its place on the note."""
+    seen: dict[str, int] = {}
+    for position, lyric in enumerate(note.iterchildren("lyric"), 1):
+        row = lyric.get("number") or lyric.get("name") or str(position)
+        seen[row] = seen.get(row, 0) + 1
+        yield (row if seen[row] == 1 else f"{row}-{seen[row]}"), lyric
+
+
+def title(tree: Tree) -> str:
+    credits = tree.getroot().iterfind("credit[credit-type='title']/credit-words")
+    texts = [tree.findtext("work/work-title"), tree.findtext("movement-title"), *(each.text for each in credits)]
+    return next((" ".join(text.split()) for text in texts if text and text.strip()), "")

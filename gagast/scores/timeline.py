@@ -1,0 +1,106 @@
+"""The notes of a MusicXML part, placed in time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gagast.errors import GagastError
+from gagast.scores.document import Element, lyric_rows
+from gagast.song import Note
+
+_SEMITONES = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
+
+
+@dataclass(slots=True)
+class Event:
+    """A note, chord or rest as it is written, before ties are joined."""
+
+    note: Note
+    voice: str
+    measure: int
+    rest: bool
+    grace: bool
+    tied: bool
+    """It continues the note before it."""
+    lyrics: dict[str, Element] = field(default_factory=dict)
+
+
+def number(text: str | None, default: float = 0.0) -> float:
+    if not (text and text.strip()):
+        return default
+    value = float(text)
+    if not abs(value) < 1e9:
+        raise ValueError(text)
+    return value
+
+
+def _pitch(note: Element) -> int | None:
+    pitch = note.find("pitch")
+    if pitch is None:
+        return None
+    step = _SEMITONES[(pitch.findtext("step") or "").strip().upper()]
+    return 12 * (int(number(pitch.findtext("octave"), 4)) + 1) + step + round(number(pitch.findtext("alter")))
+
+
+def _bar_length(time: Element, default: float) -> float:
+    beats = sum(map(int, re.findall(r"\d{1,3}", time.findtext("beats") or "")))
+    unit = sum(map(int, re.findall(r"\d{1,3}", time.findtext("beat-type") or "")))
+    return 4 * beats / unit if beats and unit else default
+
+
+class Timeline:
+    """Walks a part's bars in order. `starts` holds each bar's onset, and then the end of the last."""
+
+    def __init__(self, part: str, measures: list[tuple[str, Element]]) -> None:
+        self.events: list[Event] = []
+        self.starts = [0.0]
+        self._divisions, self._bar_length, self._count = 1.0, 4.0, 0
+        for position, (bar, measure) in enumerate(measures):
+            try:
+                self._read(position, bar or str(position + 1), measure)
+            except (ValueError, KeyError, ZeroDivisionError):
+                raise GagastError(f"Bar {bar} of part {part} has a pitch or duration that cannot be read.") from None
+
+    def _placed(self, measure: Element) -> Iterator[tuple[Element, float, float]]:
+        now = onset = 0.0
+        for element in measure.iterchildren("attributes", "note", "backup", "forward"):
+            if element.tag == "attributes":
+                self._divisions = number(element.findtext("divisions"), self._divisions)
+                if (time := element.find("time")) is not None:
+                    self._bar_length = _bar_length(time, self._bar_length)
+                continue
+            duration = max(0.0, number(element.findtext("duration")) / self._divisions)
+            if element.tag == "backup":
+                now = max(0.0, now - duration)
+                continue
+            if element.find("chord") is None:
+                onset, now = now, now + duration
+            yield element, onset, duration
+
+    def _read(self, position: int, bar: str, measure: Element) -> None:
+        placed = list(self._placed(measure))
+        length = max((onset + duration for _, onset, duration in placed), default=self._bar_length)
+        # A short bar is an upbeat if it opens the piece or completes a short bar.
+        before = self.starts[-1] - self.starts[-2] if position else 0.0
+        upbeat = length < self._bar_length and (not position or abs(before + length - self._bar_length) < 1e-6)
+        shift = self._bar_length - length if upbeat else 0.0
+        for element, onset, duration in placed:
+            if element.tag == "note":
+                beat = round((onset + shift) / self._bar_length, 4) % 1
+                time, fermata = round(self.starts[-1] + onset, 4), element.find("notations/fermata") is not None
+                self._add(element, Note(self._count, bar, time, round(duration, 4), _pitch(element), beat, fermata))
+                self._count += 1
+        self.starts.append(self.starts[-1] + length)
+
+    def _add(self, element: Element, note: Note) -> None:
+        if element.find("chord") is not None and self.events:
+            event, first = self.events[-1], self.events[-1].note
+            if (note.pitch or 0) > (first.pitch or 0):
+                event.note = Note(first.index, first.bar, first.onset, first.duration, note.pitch, first.beat, first.fermata)
+        else:
+            voice = (element.findtext("voice") or "1").strip()
+            tied = any(tie.get("type") == "stop" for tie in element.iter("tie", "tied"))
+            rest, grace = element.find("rest") is not None, element.find("grace") is not None
+            self.events.append(event := Event(note, voice, len(self.starts) - 1, rest, grace, tied))
+        for row, lyric in lyric_rows(element):
+            event.lyrics.setdefault(row, lyric)
