@@ -52,9 +52,16 @@ def spelled(syllables: Sequence[Syllable], hyphen: str = "") -> str:
     return "".join(s.opening + s.text + s.closing + (hyphen if s.joined else " ") for s in syllables).strip()
 
 
+def words_of(syllables: Sequence[Syllable]) -> list[str]:
+    """Without punctuation. Two words on one note are two words."""
+    return "".join(syllable.text + " " * (not syllable.joined) for syllable in syllables).split()
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     syllables: tuple[Syllable, ...]
+    language: str = "en"
+    """en, zh, or other."""
 
     @property
     def text(self) -> str:
@@ -73,8 +80,6 @@ class Verse:
     part_name: str
     voice: str
     row: str
-    language: str
-    """en, zh, or other."""
     lines: tuple[Line, ...]
 
     @property
@@ -87,5 +92,5 @@ class Song:
     title: str
     verses: tuple[Verse, ...]
 
-    def lines(self) -> Iterator[tuple[Verse, Line]]:
-        return ((verse, line) for verse in self.verses for line in verse.lines)
+    def lines(self, language: str) -> Iterator[tuple[Verse, Line]]:
+        return ((verse, line) for verse in self.verses for line in verse.lines if line.language == language)

@@ -13,11 +13,11 @@ from gagast.english.lexicon import LEXICON
 from gagast.files import text_lines
 
 
-def count_words(paths: list[Path]) -> Counter[str]:
+def count_words(paths: list[Path], which: slice = slice(None)) -> Counter[str]:
     counts: Counter[str] = Counter()
     for path in paths:
         for line in text_lines(path):
-            counts.update(re.findall(r"[a-z]+(?:'[a-z]+)?", line.lower().replace("’", "'")))
+            counts.update(re.findall(r"[a-z]+(?:'[a-z]+)?", line.lower().replace("’", "'"))[which])
     return counts
 
 
@@ -30,7 +30,8 @@ def rhyme(phones: list[str]) -> str:
 def main() -> None:
     corpora = Path(sys.argv[1])
     prose = count_words(sorted(corpora.glob("general/*.gz")))
-    verse = count_words(sorted(corpora.glob("lyrics/en_*.gz")))
+    lyrics = sorted(corpora.glob("lyrics/en_*.gz"))
+    verse, edges = count_words(lyrics), [count_words(lyrics, which) for which in (slice(1), slice(-1, None))]
     sounds = cmudict.dict()
     rows = []
     for word in sorted(prose | verse):
@@ -39,7 +40,8 @@ def main() -> None:
             phones = sounds.get(word, [])
             rhymes = "|".join(dict.fromkeys(map(rhyme, phones)))
             syllables = sum(phone[-1].isdigit() for phone in phones[0]) if phones else 0
-            rows.append(f"{word}\t{round(math.log2(count))}\t{syllables}\t{rhymes}\n")
+            first, last = (round(math.log2((edge[word] + 0.5) / (verse[word] - edge[word] + 3))) for edge in edges)
+            rows.append(f"{word}\t{round(math.log2(count))}\t{syllables}\t{first}\t{last}\t{rhymes}\n")
     LEXICON.write_bytes(gzip.compress("".join(rows).encode(), mtime=0))
 
 

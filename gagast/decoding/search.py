@@ -52,6 +52,7 @@ class Guide(Protocol):
 
 class Hypothesis(NamedTuple):
     tokens: list[int]
+    log_probability: float
     score: float
     """Its log-probability less its costs."""
 
@@ -67,19 +68,20 @@ def search(decoder: Decoder, guide: Guide, lengths: Sequence[int], strategy: Str
     widths = decoder.widths
     left = torch.tensor(lengths, device=widths.device)[:, None]
     tokens, scores = torch.full_like(left, IDLE), torch.zeros_like(left, dtype=torch.float32)
-    history = tokens[..., None]
-    finished: list[tuple[Tensor, Tensor]] = []
+    history, totals = tokens[..., None], scores
+    finished: list[tuple[Tensor, ...]] = []
     step = 0
     while len(left):
         log_probabilities = guide.restrict(decoder.log_probabilities(tokens, left), step)
         if not decoder.uniform:
             log_probabilities.masked_fill_((widths > left[..., None]) | (left[..., None] == 0), IMPOSSIBLE)
             log_probabilities[..., IDLE] = IMPOSSIBLE * (left > 0)
-        gains, candidates = log_probabilities.topk(min(strategy.pool, len(widths)), sorted=False)
-        gains = gains - guide.costs(candidates)
+        likely, candidates = log_probabilities.topk(min(strategy.pool, len(widths)), sorted=False)
+        gains = likely - guide.costs(candidates)
         chosen = strategy.choose(scores, gains, step)
         parents, tokens = chosen // gains.shape[-1], candidates.flatten(1).gather(1, chosen)
         scores = follow(scores, parents) + gains.flatten(1).gather(1, chosen)
+        totals = follow(totals, parents) + likely.flatten(1).gather(1, chosen)
         left = (follow(left, parents) - widths[tokens]).masked_fill(scores < IMPOSSIBLE / 2, 0)
         history = torch.cat([follow(history, parents), tokens[..., None]], -1)
         step += 1
@@ -88,17 +90,18 @@ def search(decoder: Decoder, guide: Guide, lengths: Sequence[int], strategy: Str
             going = sum(length > step for length in lengths)
         else:
             going = max((line + 1 for line, busy in enumerate(left.any(1).tolist()) if busy), default=0)
-        finished.append((history[going:], scores[going:]))
-        parents, tokens, scores, left, history = (x[:going] for x in (parents, tokens, scores, left, history))
+        finished.append((history[going:], totals[going:], scores[going:]))
+        parents, tokens, left = parents[:going], tokens[:going], left[:going]
+        history, totals, scores = history[:going], totals[:going], scores[:going]
         if going:
             decoder.keep(parents)
             guide.advance(parents, tokens)
     return [
         [
-            Hypothesis([token for token in row if token != IDLE], score)
-            for row, score in zip(rows, line_scores, strict=True)
+            Hypothesis([token for token in row if token != IDLE], total, score)
+            for row, total, score in zip(*line, strict=True)
             if score > IMPOSSIBLE / 2
         ]
-        for history, scores in reversed(finished)
-        for rows, line_scores in zip(history.tolist(), scores.tolist(), strict=True)
+        for tensors in reversed(finished)
+        for line in zip(*(tensor.tolist() for tensor in tensors), strict=True)
     ]

@@ -8,21 +8,22 @@ from gagast.english.spelling import modern_word
 
 
 @lru_cache(maxsize=1 << 14)
-def _sounds(word: str) -> tuple[frozenset[str], str]:
+def rhyme_keys(word: str) -> frozenset[str]:
+    """Words rhyme if they share a key: a sound in capitals, or in lower case a spelling, as in love and prove."""
     word = re.sub(r"^'+|[^a-z']|'+$", "", word.lower().replace("’", "'"))
-    rhymes = look_up(word).rhymes
-    if not rhymes and re.fullmatch(r"[a-z]+(?:'[a-z]+)*", word):
+    if not look_up(word).rhymes and re.fullmatch(r"[a-z]+(?:'[a-z]+)*", word):
         word = modern_word(word).split()[-1]
-        rhymes = look_up(word).rhymes
-    # Verse lets a final -y rhyme with "thee", and lets spelling rhyme (love, prove).
-    if any(rhyme.endswith(" IY") for rhyme in rhymes) and look_up(word).syllables > 2:
-        rhymes |= {"IY"}
-    spelling = re.search(r"[aeiouy]+[^aeiouy]+e$|[aeiou]{2}[^aeiouy]+$|[aeiou][^aeiouy]{2}$", word)
-    if not rhymes:
-        spelling = spelling or re.search(r"[aeiouy]+[^aeiouy]*$", word)
-    return rhymes, spelling[0] if spelling and spelling[0] != "ing" else ""
+    entry = look_up(word)
+    keys = set(entry.rhymes)
+    # Verse lets the last syllable of "eternity" rhyme with "thee".
+    if entry.syllables > 2 and any(key.endswith(" IY") for key in keys):
+        keys.add("IY")
+    ending = r"[aeiouy]+[^aeiouy]+e$|[aeiou]{2}[^aeiouy]+$" if keys else r"[aeiouy]+[^aeiouy]*e?$"
+    if (spelling := re.search(ending, word)) and spelling[0] != "ing":
+        keys.add(spelling[0])
+    return frozenset(keys)
 
 
-def rhymes(first: str, second: str, by_eye: bool = True) -> bool:
-    (sounds, spelling), (other_sounds, other_spelling) = _sounds(first), _sounds(second)
-    return not sounds.isdisjoint(other_sounds) or (by_eye and bool(spelling) and spelling == other_spelling)
+def rhymes(first: str, second: str) -> bool:
+    """A word does not rhyme with itself."""
+    return first.lower() != second.lower() and not rhyme_keys(first).isdisjoint(rhyme_keys(second))

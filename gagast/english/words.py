@@ -50,8 +50,7 @@ def join_words(texts: Sequence[str], marked: Sequence[bool | None]) -> list[bool
     return joined
 
 
-def is_english(words: Sequence[str]) -> bool:
-    """Short words are shared by many languages, so each distinct word counts by its length."""
+def english_share(words: Sequence[str], least: int = 6) -> float:
+    """The share that is at least that common in English. Many languages share short words, so length counts."""
     distinct = {word.lower() for word in words}
-    known = sum(len(word) for word in distinct if _entry(word)[0] >= 6)
-    return known > 0.55 * sum(map(len, distinct))
+    return sum(len(word) for word in distinct if _entry(word)[0] >= least) / sum(map(len, distinct))

@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any
 
 HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f〇]+")
+BLANK = "_"
+"""A character that is still to be written."""
 
 
 def is_han(text: str) -> bool:
@@ -29,3 +31,15 @@ def simplified(text: str) -> str:
 def traditional(text: str) -> str:
     """In the forms that Taiwan prints, a character for a character."""
     return str(_converter("s2tw").convert(text))
+
+
+def sung_characters(text: str) -> str:
+    """The characters and blanks of a line, without its punctuation."""
+    return "".join(character for character in text if character == BLANK or is_han(character))
+
+
+def filled(text: str, characters: str) -> str:
+    """A line with its blanks taken from the same places in `characters`. What was written stays."""
+    others = iter(characters)
+    pairs = ((each, next(others) if each == BLANK or is_han(each) else each) for each in text)
+    return "".join(other if each == BLANK else each for each, other in pairs)

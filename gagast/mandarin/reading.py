@@ -1,5 +1,7 @@
 """A line of characters as it is spoken: its words, its readings in context, and its tones after sandhi."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +10,9 @@ import rjieba
 from pypinyin import Style, lazy_pinyin
 from pypinyin.contrib.tone_convert import to_normal, to_tone
 
+from gagast.errors import GagastError
 from gagast.mandarin.characters import simplified
+from gagast.mandarin.rhymes import NO_RHYME
 from gagast.mandarin.syllables import NEUTRAL, rhyme_of, tone_of, usual_pinyin
 
 # Words whose second syllable is neutral in the standard language, though pypinyin gives it a tone.
@@ -65,6 +69,15 @@ def spoken_tone(character: str, tone: int, following: int | None) -> int:
 
 def in_tone(pinyin: str, tone: int) -> str:
     return str(to_normal(pinyin, v_to_u=True) if tone == NEUTRAL else to_tone(f"{to_normal(pinyin)}{tone}"))
+
+
+def tone_marked(pinyin: str) -> str:
+    """A syllable as a user typed it, liao3 or liǎo, with its tone as a mark."""
+    typed = unicodedata.normalize("NFC", pinyin.strip().lower())
+    marked = str(to_tone(typed.rstrip("05")))
+    if not re.fullmatch("[a-zü]{1,6}", to_normal(marked, v_to_u=True)) or rhyme_of(marked) == NO_RHYME:
+        raise GagastError(f"{pinyin!r} is not one syllable of pinyin, such as liǎo or liao3.")
+    return marked
 
 
 @lru_cache(maxsize=1 << 16)

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from gagast.mandarin.syllables import NO_RHYME
+from gagast.mandarin.rhymes import NO_RHYME
 
 if TYPE_CHECKING:
     import torch
 
     from gagast.decoding.search import Decoder
-
-BLANK = "_"
 
 
 @dataclass(frozen=True)

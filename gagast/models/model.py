@@ -10,11 +10,12 @@ from torch import Tensor
 from gagast.decoding.search import IMPOSSIBLE, follow
 from gagast.english.spelling import modernise
 from gagast.files import StrPath
-from gagast.mandarin.syllables import NO_RHYME
+from gagast.mandarin.rhymes import NO_RHYME
 from gagast.models.batches import Example, by_length, encode_distinct, padded, target_losses
 from gagast.models.folder import load_model
 from gagast.models.hardware import choose_device, choose_dtype
-from gagast.models.interface import BLANK, Prompt
+from gagast.mandarin.characters import BLANK
+from gagast.models.interface import Prompt
 from gagast.models.network import DOMAINS, Tags, attend
 from gagast.models.vocabulary import END, MASK, SPECIALS, START, UNKNOWN, source_tokens
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gagast.errors import GagastError
 from gagast.scores.document import Element, lyric_rows
@@ -15,6 +15,7 @@ _SEMITONES = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 class Event:
     """A note, chord or rest as it is written, before ties are joined."""
 
+    element: Element
     note: Note
     voice: str
     measure: int
@@ -94,13 +95,13 @@ class Timeline:
 
     def _add(self, element: Element, note: Note) -> None:
         if element.find("chord") is not None and self.events:
-            event, first = self.events[-1], self.events[-1].note
-            if (note.pitch or 0) > (first.pitch or 0):
-                event.note = Note(first.index, first.bar, first.onset, first.duration, note.pitch, first.beat, first.fermata)
+            event = self.events[-1]
+            if (note.pitch or 0) > (event.note.pitch or 0):
+                event.note = replace(event.note, pitch=note.pitch)
         else:
             voice = (element.findtext("voice") or "1").strip()
             tied = any(tie.get("type") == "stop" for tie in element.iter("tie", "tied"))
             rest, grace = element.find("rest") is not None, element.find("grace") is not None
-            self.events.append(event := Event(note, voice, len(self.starts) - 1, rest, grace, tied))
+            self.events.append(event := Event(element, note, voice, len(self.starts) - 1, rest, grace, tied))
         for row, lyric in lyric_rows(element):
             event.lyrics.setdefault(row, lyric)

@@ -4,12 +4,11 @@ import itertools
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 
-from gagast.english.words import is_english, join_words
-from gagast.mandarin.characters import han_only
+from gagast.english.words import join_words
 from gagast.scores.lyrics import Lyric, read_lyric
 from gagast.scores.repeats import Bar
 from gagast.scores.timeline import Event, Timeline
-from gagast.song import Note, Syllable, spelled
+from gagast.song import Note, Syllable
 
 _SKIPPED = 2
 """A verse may hold one syllable over this many of another verse's. Over more, it is silent."""
@@ -31,7 +30,6 @@ class Strand:
 
     voice: str
     row: str
-    language: str
     syllables: tuple[Syllable, ...]
 
 
@@ -139,12 +137,7 @@ def _strand(row: str, run: list[_Sung], timeline: Timeline, bars: list[Bar]) -> 
         Syllable(lyric.text, sung.notes, sung.row, joined, lyric.opening, lyric.closing, lyric.label, rest, lyric.ends_line)
         for sung, lyric, joined, rest in zip(run, lyrics, joins, rests, strict=True)
     )
-    if sum(bool(han_only(lyric.text)) for lyric in lyrics) > len(lyrics) / 2:
-        language = "zh"
-    else:
-        bare = spelled([replace(syllable, opening="", closing="") for syllable in syllables])
-        language = "en" if is_english(bare.split()) else "other"
-    return Strand(run[0].event.voice, row, language, syllables)
+    return Strand(run[0].event.voice, row, syllables)
 
 
 def read_strands(timeline: Timeline, bars: list[Bar]) -> list[Strand]:

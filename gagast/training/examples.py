@@ -10,7 +10,7 @@ revise      English and another Mandarin wording of it, to this wording
 import numpy as np
 
 from gagast.errors import GagastError
-from gagast.mandarin.syllables import NO_RHYME
+from gagast.mandarin.rhymes import NO_RHYME
 from gagast.models.batches import Example
 from gagast.models.network import DOMAINS
 from gagast.models.vocabulary import END, MASK, source_tokens

@@ -11,7 +11,8 @@ from torch import Tensor
 
 from gagast.errors import GagastError
 from gagast.files import make_folder, reading, write_file
-from gagast.mandarin.syllables import NO_RHYME, rhyme_of, tone_of, usual_pinyin
+from gagast.mandarin.rhymes import NO_RHYME
+from gagast.mandarin.syllables import rhyme_of, tone_of, usual_pinyin
 from gagast.models import vocabulary as vocabularies
 from gagast.models.batches import target_losses
 from gagast.models.folder import load_model, save_model

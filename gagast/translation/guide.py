@@ -5,7 +5,6 @@ read in its usual way; finished candidates are judged again with their readings 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -18,10 +17,12 @@ from gagast.fit.padding import FILLER, STUTTER, repeat_cost
 from gagast.fit.rules import Rules
 from gagast.fit.tune import Contour, Tune
 from gagast.mandarin.reading import spoken_tone
-from gagast.mandarin.syllables import NEUTRAL, NO_RHYME, rhyme_of, tone_of, usual_pinyin
+from gagast.mandarin.rhymes import NO_RHYME
+from gagast.mandarin.syllables import NEUTRAL, rhyme_of, tone_of, usual_pinyin
 from gagast.mandarin.words import FILLERS, bound_pairs, is_closed
 from gagast.models.batches import padded
-from gagast.models.interface import BLANK, Prompt
+from gagast.mandarin.characters import BLANK
+from gagast.translation.pools import Request
 
 _CODES = 1 << 18
 _OFF_RHYME = 30.0
@@ -33,18 +34,6 @@ _SOUNDS = [
     ("一", 1, True),
 ]
 _COUNT = len(_SOUNDS)
-
-
-@dataclass(frozen=True)
-class Request:
-    """One line to write. Its cost is the mean over its tunes."""
-
-    prompt: Prompt
-    tunes: tuple[Tune, ...] = ()
-    may_repeat: bool = True
-    may_exclaim: bool = True
-    avoid: str = ""
-    """Characters that it must not use."""
 
 
 def _sound(character: str) -> int:

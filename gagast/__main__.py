@@ -1,0 +1,5 @@
+import sys
+
+from gagast.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,90 @@
+"""gagast translate"""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_args
+
+from gagast.cli.printing import complain, plain, worksheet_text
+from gagast.errors import GagastError
+from gagast.translation import options as choices
+from gagast.translation.options import WEIGHTS, Options
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser("translate", help="translate a score, or a folder of scores, into Mandarin")
+    parser.set_defaults(run=run)
+    add = parser.add_argument_group("files").add_argument
+    add("--score", required=True, type=Path, metavar="FILE|DIR")
+    add("-o", "--output", type=Path, metavar="FILE|DIR", help="default: song.zh.musicxml beside the score")
+    add("--force", action="store_true", help="overwrite files that exist")
+    add("--report", type=Path, action="append", default=[], metavar="FILE", help="the worksheet (.json) or a page (.html)")
+    add("--keep-source", action="store_true", help="keep the English as another row")
+    add("--pinyin", action="store_true", help="add a row of pinyin")
+    add("--script", choices=get_args(choices.Script))
+    add("-q", "--quiet", action="store_true", help="do not print the lines")
+
+    add = parser.add_argument_group("words").add_argument
+    add("--lyrics", metavar="FILE", help="your own Mandarin, as text or a worksheet; _ is a character to fill in")
+    add("--draft", metavar="FILE", help="rough Mandarin versions of any length, to be made singable")
+    add("--glossary", metavar="FILE", help="a CSV or TSV of terms, or protestant, protestant-shangdi or catholic")
+    add("--alternatives", type=int, metavar="N", help="also give N different wordings of each line")
+
+    add = parser.add_argument_group("fit").add_argument
+    add("--preset", choices=get_args(choices.Preset), help="how much sense may yield to the tune (default: balanced)")
+    add("--setting", choices=get_args(choices.Setting), help="a character for each syllable (default) or note, or as reads best")
+    add("--rhyme", metavar="auto|off|AABB|CLASS", help="default: auto, which rhymes where the English does")
+    for name, what in WEIGHTS.items():
+        add(f"--{name}-weight", type=float, metavar="W", help=f"the cost of {what}")
+
+    add = parser.add_argument_group("model and search").add_argument
+    add("--model", default="builtin", metavar="FOLDER", help="a model that gagast train made")
+    add("--device", default="auto", help="cpu, cuda, cuda:1... (default: CUDA if there is one)")
+    add("--strategy", choices=get_args(choices.Strategy), help="default: beam")
+    add("--beam", type=int, metavar="N", help="default: 10")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--temperature", type=float, metavar="T", help="default: 1, or 0.88 for sample-and-rank")
+    add("--top-k", type=int, metavar="K", help="default: 40 for top-k")
+    add("--top-p", type=float, metavar="P", help="default: 0.95 for nucleus")
+    add("--samples", type=int, metavar="N", help="default: 1, or 20 for sample-and-rank")
+    add("--per-token", action="store_true", help="rank samples by their likelihood per token")
+
+
+def _options(args: argparse.Namespace) -> Options:
+    given = {name: value for name, value in vars(args).items() if value is not None}
+    weights = {name: given[f"{name}_weight"] for name in WEIGHTS if f"{name}_weight" in given}
+    return Options(weights=weights, **{field.name: given[field.name] for field in fields(Options) if field.name in given})
+
+
+def run(args: argparse.Namespace) -> int:
+    from tqdm import tqdm
+
+    from gagast.translation.drafts import read_drafts
+    from gagast.translation.glossary import read_glossary
+    from gagast.translation.jobs import plan_jobs
+    from gagast.translation.translator import Translator
+
+    options, many = _options(args), args.score.is_dir()
+    if many and args.lyrics:
+        raise GagastError("--lyrics belongs to one score, not to a folder.")
+    glossary = read_glossary(args.glossary) if args.glossary else None
+    drafts = read_drafts(args.draft) if args.draft else None
+    jobs, translator = plan_jobs(args.score, args.output, args.report), Translator(args.model, args.device)
+    if many:
+        translator.load()
+    failures = 0
+    for job in tqdm(jobs, unit="score", disable=not many):
+        try:
+            job.check(args.force)
+            translation = translator.translate(job.score, options, args.lyrics, glossary, drafts)
+            job.save(translation, args.keep_source, args.pinyin)
+        except GagastError as error:
+            failures += 1
+            with tqdm.external_write_mode():
+                complain(error)
+        else:
+            notes = "".join(f"Note: {note}\n" for note in translation.worksheet.notes)
+            tqdm.write(plain(f"{notes if args.quiet else worksheet_text(translation.worksheet) + chr(10)}Wrote {job.output}"))
+    if many and failures:
+        complain(f"{failures} of {len(jobs)} scores could not be translated.")
+    return int(failures > 0)

@@ -1,0 +1,159 @@
+"""Writing the open lines of a worksheet: propose, weigh, then plan the song as a whole."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from rapidfuzz.distance import Levenshtein
+
+from gagast.errors import GagastError
+from gagast.fit.findings import findings
+from gagast.mandarin.characters import filled
+from gagast.mandarin.rhymes import NO_RHYME
+from gagast.translation.bench import Bench
+from gagast.translation.glossary import Glossary
+from gagast.translation.plan import Plan, echoes, rhyme_bond
+from gagast.translation.pools import Candidate, Pool
+from gagast.translation.reworking import rework
+from gagast.translation.rhyming import Pair, promising_classes, rhyme_groups, rhyme_pairs
+from gagast.translation.terms import apply_glossary, keep_words_alike, respell_vocables, unmet_terms
+from gagast.translation.worksheet import Alternative, Entry, Source, Worksheet
+
+_CLASSES = 3
+"""How many rhyme classes are searched in full for each group of rhyming lines."""
+_SHORTLIST, _SHORTLIST_IN_CLASS = 8, 4
+_DIFFERENT = 0.34
+"""The share of its characters in which an alternative must differ from the others."""
+_UNSURE = 0.5
+
+
+def _echo_fragments(pool: Pool, host: Pool) -> Iterator[str]:
+    """The pieces of a longer line's candidates that a line repeating part of it could sing."""
+    for candidate in host.ranked()[:_SHORTLIST]:
+        edges = {0, *candidate.reading.word_ends()}
+        yield from (candidate.text[i : i + pool.entry.length] for i in sorted(edges) if i + pool.entry.length in edges)
+
+
+class Composer:
+    def __init__(self, worksheet: Worksheet, bench: Bench, glossary: Glossary) -> None:
+        self._worksheet, self._bench, self._options, self._glossary = worksheet, bench, bench.options, glossary
+        self.pools = [Pool(entry, bench.options) for entry in worksheet.lines]
+        for pool in self.pools:
+            respell_vocables(pool, glossary)
+        self.open = [pool for pool in self.pools if not pool.settled]
+        self._pool_of = {id(pool.entry): pool for pool in self.pools}
+        verses = [[self._pool_of[id(entry)] for entry, _ in verse] for verse in worksheet.verses()]
+        self.rhymes = rhyme_pairs(verses, bench.options)
+        self._classes: dict[Pool, list[int]] = {}
+        self._whole_song = bench.options.preset not in ("paper", "unconstrained")
+
+    def add_drafts(self, drafts: Sequence[tuple[Entry, list[str]]], source: Source) -> None:
+        for entry, versions in drafts:
+            pool = self._pool_of[id(entry)]
+            pool.drafts = dict.fromkeys(versions, source) | pool.drafts
+
+    def _search_rhymes(self) -> None:
+        bench, wanted = self._bench, self._options.rhyme_class
+        groups = rhyme_groups(self.rhymes)
+        if wanted is None and not bench.guest:
+            free = [pool for group in groups if not any(pool.settled for pool in group) for pool in group]
+            bench.propose([(pool, pool.request(rhyme=n)) for pool in free for n in range(NO_RHYME)], 1)
+        for group in groups:
+            classes = promising_classes(group, _CLASSES) if wanted is None else [wanted]
+            self._classes |= {pool: classes for pool in group if not pool.settled}
+        requests = [(pool, pool.request(rhyme=n)) for pool, classes in self._classes.items() for n in classes]
+        bench.propose(requests, math.ceil(0.6 * bench.width))
+
+    def _shortlist(self, pool: Pool) -> list[Candidate]:
+        ranked = pool.ranked()
+        if not ranked:
+            raise GagastError(f'The model found no Mandarin of {pool.entry.length} characters for "{pool.entry.english}".')
+        if self._options.per_token:
+            for candidate in ranked:
+                tokens = len(self._bench.model.vocabulary.encode_mandarin(candidate.text))
+                candidate.likelihood = (candidate.likelihood or 0.0) * len(candidate.text) / tokens
+        chosen = ranked[: max(_SHORTLIST, self._bench.width - 2)]
+        for rhyme in self._classes.get(pool, ()):
+            chosen += [each for each in ranked if each.rhyme == rhyme][:_SHORTLIST_IN_CLASS]
+        for length in pool.lengths[1:]:
+            chosen += [each for each in ranked if len(each.text) == length][:3]
+        chosen += [each for each in ranked if each.text in pool.favourites]
+        return list({each.text: each for each in chosen}.values())
+
+    def plan(self) -> Plan:
+        bench = self._bench
+        bench.propose([(pool, pool.request(length)) for pool in self.open for length in pool.lengths], bench.width)
+        if self._glossary != Glossary():
+            apply_glossary(self.open, self._glossary, bench)
+        rework([pool for pool in self.open if pool.drafts], bench)
+        phrases: list[tuple[Pair, int]] = []
+        if self._whole_song:
+            keep_words_alike(self.pools, self._glossary, bench)
+            phrases = list(echoes(self.pools))
+        self._search_rhymes()
+        for (pool, host), syllables in phrases:
+            if not pool.settled and syllables == pool.entry.length:
+                for text in _echo_fragments(pool, host):
+                    pool.add(text, "model")
+                    pool.favourites.add(text)
+        bench.weigh(self.open)
+        choices = {pool: self._shortlist(pool) for pool in self.pools}
+        bench.explain((pool, each) for pool, candidates in choices.items() for each in candidates)
+        plan = Plan(choices)
+        plan.solve(self.rhymes, partial(rhyme_bond, self._options.rhyme_weight, self._options.rhyme_class), phrases)
+        return plan
+
+    def _different(self, pool: Pool, chosen: Candidate, ranked: Sequence[Candidate], count: int) -> list[Candidate]:
+        kept = [chosen]
+        # A short line has few wordings, so the demand for difference eases until there are enough.
+        for least in (_DIFFERENT, _DIFFERENT / 2, 0.001):
+            for each in ranked:
+                distances = (Levenshtein.normalized_distance(each.text, other.text) for other in kept)
+                if len(kept) <= count and each.cost < chosen.cost + 100 and min(distances) >= least:
+                    kept.append(each)
+        return kept[1:]
+
+    def _add_alternatives(self, plan: Plan) -> None:
+        count, bench = self._options.alternatives, self._bench
+        wider = Bench(bench.model, bench.searcher, bench.guest, replace(self._options, seed=self._options.seed + 1))
+        wider.propose([(pool, pool.request(rhyme=n)) for pool in self.open for n in range(NO_RHYME)], 2)
+        wider.propose([(pool, pool.request()) for pool in self.open], 4 * count + 4)
+        found = {pool: self._different(pool, plan.chosen[pool], pool.ranked(), 2 * count) for pool in self.open}
+        bench.explain((pool, each) for pool, candidates in found.items() for each in candidates)
+        for pool, candidates in found.items():
+            ranked = sorted(candidates, key=partial(plan.worth, pool), reverse=True)
+            pool.entry.alternatives = [
+                Alternative(
+                    mandarin=each.text,
+                    pinyin=" ".join(each.reading.pinyin),
+                    source=each.source,
+                    groups=list(each.layout),
+                    findings=[found for tune in pool.tunes(each.layout) for found in findings(each.reading, tune)],
+                )
+                for each in self._different(pool, plan.chosen[pool], ranked, count)
+            ]
+
+    def write(self, plan: Plan) -> None:
+        """Put the plan's choices in the worksheet."""
+        if self._options.alternatives:
+            self._add_alternatives(plan)
+        for pool, chosen in plan.chosen.items():
+            entry = pool.entry
+            if entry.finished:
+                continue
+            entry.mandarin = filled(entry.mandarin, chosen.text) if entry.characters else chosen.text
+            entry.source = chosen.source
+            for occurrence, groups in zip(entry.occurrences, chosen.layout, strict=True):
+                occurrence.groups = groups
+            if not pool.settled and chosen.explanation is not None:
+                entry.confidence = confidence(pool, chosen)
+                entry.unsure = entry.confidence < _UNSURE
+            for term in unmet_terms(pool, chosen.text, self._glossary):
+                self._worksheet.notes.append(f'"{entry.english}" has no room for the glossary\'s "{term}".')
+
+
+def confidence(pool: Pool, candidate: Candidate) -> float:
+    forward = (candidate.likelihood or 0.0) / len(candidate.text)
+    backward = (candidate.explanation or 0.0) / (len(pool.words) + 1)
+    return round(1 / (1 + math.exp(min(50, -(4.0 + 1.0 * forward + 0.8 * backward)))), 2)

@@ -1,0 +1,166 @@
+"""Setting words that a person wrote, from a plain text file or from a worksheet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from gagast.errors import GagastError
+from gagast.files import StrPath, text_lines
+from gagast.fit.findings import fit_cost
+from gagast.fit.groupings import layouts
+from gagast.fit.rules import Rules
+from gagast.fit.tune import tune_of
+from gagast.mandarin.characters import BLANK, sung_characters
+from gagast.mandarin.reading import read
+from gagast.scores.lines import lines_of
+from gagast.song import Song
+from gagast.translation.worksheet import Entry, Occurrence, Worksheet, letters, load_worksheet
+
+Lyrics = StrPath | Sequence[str] | Worksheet
+Place = tuple[Entry, Occurrence]
+_MOST_REGROUPED = 3
+_LABEL = re.compile(r"^\s*[(（]?\d+[.)）、．:：]?\s*")
+_HEADING = re.compile(r"\s*(#.*|[\[【].*[\]】]|《.*》|[(（]?(副歌|主歌|合唱|第.{1,2}[节節段])[)）]?[:：]?)\s*")
+
+
+def read_lyrics(lyrics: Lyrics) -> Worksheet | list[str]:
+    if isinstance(lyrics, Worksheet):
+        return lyrics
+    if isinstance(lyrics, Sequence) and not isinstance(lyrics, str):
+        return list(lyrics)
+    lines = list(text_lines(lyrics))
+    is_json = Path(lyrics).suffix.lower() == ".json" or "".join(lines).lstrip().startswith("{")
+    return load_worksheet(lyrics) if is_json else lines
+
+
+def with_line_breaks(song: Song, worksheet: Worksheet) -> Song:
+    """Break the verses where the worksheet does, so that it still applies when the line finder would differ."""
+    stored = [(each.part, each.syllables) for entry in worksheet.lines for each in entry.occurrences]
+    starts = {(part, sung[0].row, sung[0].notes[0].index): sung for part, sung in stored}
+    verses = []
+    for verse in song.verses:
+        syllables, ends, start = verse.syllables, set[int](), 0
+        for line in verse.lines:
+            ends.add(start := start + len(line.syllables))
+        for start, syllable in enumerate(syllables):
+            sung = starts.get((verse.part, syllable.row, syllable.notes[0].index), ())
+            if sung and [s.text for s in sung] == [s.text for s in syllables[start : start + len(sung)]]:
+                ends = ends - set(range(start, start + len(sung))) | {start, start + len(sung)}
+        verses.append(replace(verse, lines=lines_of(syllables, sorted(ends - {0}))))
+    return replace(song, verses=tuple(verses))
+
+
+def _give(entry: Entry, text: str, where: str, flexible: bool) -> None:
+    characters = sung_characters(text)
+    if other := re.search(r"[^\W_]", "".join(c for c in text if c not in characters)):
+        raise GagastError(f'{where} has "{other[0]}", which is not a Chinese character; write it in characters.')
+    if len(characters) != entry.length:
+        lines = [occurrence.line for occurrence in entry.occurrences]
+        start = tuple(occurrence.groups for occurrence in entry.occurrences)
+        near = flexible and abs(len(characters) - entry.length) <= _MOST_REGROUPED
+        found = layouts(lines, start, len(characters)) if near else []
+        if not found:
+            raise GagastError(
+                f'{where} has {len(characters)} characters ({text}), but "{entry.english}" needs {entry.length}.'
+            )
+        if BLANK not in characters:
+            found.sort(key=lambda layout: fit_cost(read(characters), tune_of(lines[0], layout[0]), Rules(tone=0.3)))
+        for occurrence, groups in zip(entry.occurrences, found[0], strict=True):
+            occurrence.groups = groups
+    entry.mandarin, entry.source, entry.locked = text, "user", BLANK not in characters
+
+
+def _key(occurrence: Occurrence) -> tuple[str, str, int]:
+    return occurrence.part, occurrence.syllables[0].row, occurrence.syllables[0].notes[0].index
+
+
+def _set_apart(worksheet: Worksheet, choices: list[tuple[Place, str]]) -> dict[int, Entry]:
+    """A line that is given other words when it returns becomes two entries. Returns each occurrence's entry."""
+    first_text: dict[int, str] = {}
+    parted: dict[tuple[int, str], Entry] = {}
+    homes = {}
+    for (entry, occurrence), text in choices:
+        home = entry
+        if first_text.setdefault(id(entry), text) != text:
+            entry.occurrences = [each for each in entry.occurrences if each is not occurrence]
+            if (key := (id(entry), text)) in parted:
+                parted[key].occurrences.append(occurrence)
+            else:
+                parted[key] = Entry(english=entry.english, occurrences=[occurrence])
+                worksheet.lines.append(parted[key])
+            home = parted[key]
+        homes[id(occurrence)] = home
+    return homes
+
+
+def _from_worksheet(worksheet: Worksheet, stored: Worksheet) -> None:
+    by_place = {_key(each): (entry, each) for entry in stored.lines for each in entry.occurrences}
+    by_words = {letters(entry.english): entry for entry in stored.lines}
+    matches: list[tuple[Place, Entry, Occurrence | None]] = []
+    for entry in worksheet.lines:
+        for occurrence in entry.occurrences:
+            old, old_occurrence = by_place.get(_key(occurrence), (None, None))
+            if old and old_occurrence and letters(old_occurrence.line.text) == letters(entry.english):
+                matches.append(((entry, occurrence), old, old_occurrence))
+            elif old := by_words.get(letters(entry.english)):
+                matches.append(((entry, occurrence), old, None))
+    if not matches:
+        raise GagastError(f'The worksheet is for "{stored.title}", and shares no line with this score.')
+    homes = _set_apart(worksheet, [(place, str(id(old))) for place, old, _ in matches])
+    for entry, old in {id(homes[id(place[1])]): (homes[id(place[1])], old) for place, old, _ in matches}.values():
+        if not old.characters:
+            continue
+        groups = {_key(each): each.groups for each in old.occurrences}
+        same = all(sum(groups.get(_key(each), ())) == sum(each.groups) for each in entry.occurrences)
+        for occurrence in entry.occurrences if same else ():
+            occurrence.groups = groups[_key(occurrence)]
+        number = next(number for number, each in enumerate(stored.lines, 1) if each is old)
+        _give(entry, old.mandarin, f"Line {number} of the worksheet", "flexible" in (worksheet.setting, stored.setting))
+        entry.readings, entry.locked = dict(old.readings), old.locked
+        # What was said of the old words holds only if nobody has edited them.
+        if same and "".join(gloss.word for gloss in old.gloss) == entry.characters:
+            entry.source, entry.confidence, entry.unsure = old.source, old.confidence, old.unsure
+        entry.alternatives = list(old.alternatives) if same and len(groups) == len(entry.occurrences) else []
+    if lost := {id(entry): entry for entry in stored.lines if entry.characters}.keys() - {id(m[1]) for m in matches}:
+        worksheet.notes.append(f"{len(lost)} of the worksheet's lines are not in what was translated, and were left out.")
+
+
+def line_orders(worksheet: Worksheet) -> list[list[Place]]:
+    """The ways in which people write out a song: every line, the first part's lines, or each line once."""
+    every = [place for verse in worksheet.verses() for place in verse]
+    first_part = [place for place in every if place[1].part == every[0][1].part]
+    once: dict[int, Place] = {}
+    for place in every:
+        once.setdefault(id(place[0]), place)
+    return [every, first_part, list(once.values())]
+
+
+def _from_text(worksheet: Worksheet, lines: list[str]) -> None:
+    cleaned = [_LABEL.sub("", line.split("\t")[-1] if line.strip() else "").strip().replace("＿", BLANK) for line in lines]
+    rows = [(n, text) for n, text in enumerate(cleaned, 1) if sung_characters(text) and not _HEADING.fullmatch(text)]
+    if not rows:
+        raise GagastError("The lyrics have no line of Chinese characters.")
+    orders = line_orders(worksheet)
+    readings = [(rows, order) for order in orders if len(order) == len(rows)]
+    readings += [(rows[1:], order) for order in orders if len(order) == len(rows) - 1]  # The first is a title.
+    # Empty lines stand for lines to translate only if that accounts for exactly the whole song.
+    readings += [(list(enumerate(cleaned, 1)), order) for order in orders if len(order) == len(cleaned)]
+    readings += [(rows, order) for order in orders if len(order) > len(rows)]
+    if not readings:
+        raise GagastError(f"The lyrics have {len(rows)} lines, but the song has {len(orders[0])}; see gagast inspect.")
+
+    def given(reading: tuple[list[tuple[int, str]], list[Place]]) -> list[tuple[int, str, Place]]:
+        return [(n, text, place) for (n, text), place in zip(*reading, strict=False) if sung_characters(text) not in ("", BLANK)]
+
+    chosen = min(map(given, readings), key=lambda rows: sum(len(sung_characters(t)) != p[0].length for _, t, p in rows))
+    homes = _set_apart(worksheet, [(place, text) for _, text, place in chosen])
+    for number, text, (_, occurrence) in chosen:
+        _give(homes[id(occurrence)], text, f"Line {number} of the lyrics", worksheet.setting == "flexible")
+
+
+def apply_lyrics(worksheet: Worksheet, lyrics: Worksheet | list[str]) -> None:
+    if isinstance(lyrics, Worksheet):
+        _from_worksheet(worksheet, lyrics)
+    else:
+        _from_text(worksheet, lyrics)

@@ -1,0 +1,59 @@
+"""A user's fixed translations and banned words."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gagast.errors import GagastError
+from gagast.files import StrPath
+from gagast.mandarin.characters import HAN, simplified
+from gagast.mandarin.reading import Reading
+from gagast.tables import english_and_chinese
+
+SHIPPED = Path(__file__).with_name("glossaries")
+_BANS = ("", "-", "!", "ban", "banned")
+
+
+@dataclass(frozen=True)
+class Glossary:
+    terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For an English word or phrase, the Mandarin that may stand for it."""
+    banned: tuple[str, ...] = ()
+
+    def terms_in(self, english: str) -> list[tuple[str, tuple[str, ...]]]:
+        """In the order of the line. A longer term hides those inside it. Letter case does not count."""
+        found = []
+        line = english.replace("’", "'").lower()
+        for term in sorted(self.terms, key=lambda term: -len(term)):
+            if term in line and (match := re.search(rf"\b{re.escape(term)}(?:'?s)?\b", line)):
+                found.append((match.start(), term))
+                line = line.replace(match[0], " " * len(match[0]))
+        return [(term, self.terms[term]) for _, term in sorted(found)]
+
+    def bans_in(self, reading: Reading) -> list[str]:
+        """One character is banned as a word or at a word's end, so banning 神 spares 神圣 but not 真神."""
+        return [
+            word
+            for word in self.banned
+            if (word in reading.text if len(word) > 1 else any(each.endswith(word) for each in reading.words))
+        ]
+
+
+def read_glossary(name: StrPath) -> Glossary:
+    """From a CSV or TSV file, or one of those shipped, by name."""
+    shipped = {path.stem: path for path in SHIPPED.glob("*.tsv")}
+    path = Path(name) if Path(name).exists() else shipped.get(str(name).lower(), Path(name))
+    terms: dict[str, tuple[str, ...]] = {}
+    banned: list[str] = []
+    for english, chinese in english_and_chinese(path):
+        words = tuple(HAN.findall(simplified(chinese)))
+        term = " ".join(english.replace("’", "'").lower().split())
+        if term in _BANS:
+            banned += words
+        else:
+            terms[term] = terms.get(term, ()) + words
+    if not terms and not banned:
+        raise GagastError(f"{path} has no terms; a glossary has an english and a chinese column.")
+    if clash := next((word for words in terms.values() for word in words if word in banned), None):
+        raise GagastError(f"{path} both asks for {clash} and bans it.")
+    return Glossary(terms, tuple(banned))

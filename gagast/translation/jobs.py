@@ -1,0 +1,63 @@
+"""Which scores to translate, and where each one's files go."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gagast.errors import GagastError
+from gagast.files import check_writable, make_folder, reading
+from gagast.scores.document import SUFFIXES
+from gagast.translation.result import REPORTS, Translation, check_suffix
+
+
+@dataclass(frozen=True)
+class Job:
+    score: Path
+    output: Path
+    reports: tuple[Path, ...]
+    rival: Path | None = None
+    """An earlier score that has the same output."""
+
+    def check(self, overwrite: bool) -> None:
+        """Fail now, and not after translating, if any of the files cannot be written."""
+        if self.rival:
+            raise GagastError(f"{self.score} and {self.rival} would both be written to {self.output}; rename one.")
+        if self.output.exists() and self.output.samefile(self.score):
+            raise GagastError(f"{self.output} is the score itself; choose another output, or the English would be lost.")
+        for path, suffixes in ((self.output, SUFFIXES), *((report, REPORTS) for report in self.reports)):
+            check_suffix(path, suffixes)
+            check_writable(path, overwrite)
+
+    def save(self, translation: Translation, keep_source: bool, pinyin: bool) -> None:
+        translation.save(self.output, keep_source=keep_source, pinyin=pinyin, overwrite=True)
+        for report in self.reports:
+            translation.save_report(report, overwrite=True)
+
+
+def _beside(score: Path) -> str:
+    return f"{score.stem}.zh.musicxml"
+
+
+def plan_jobs(scores: Path, output: Path | None, reports: Sequence[Path]) -> list[Job]:
+    """For a folder of scores, the report `notes.json` becomes `<stem>.notes.json` for each."""
+    with reading(scores):
+        scores.stat()
+        if not scores.is_dir():
+            if output is None or output.is_dir():
+                output = (output or scores.parent) / _beside(scores)
+            return [Job(scores, output, tuple(reports))]
+        found = [path for path in sorted(scores.iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file()]
+    found = [path for path in found if not path.name.startswith(".") and not path.stem.endswith(".zh")]
+    if not found:
+        raise GagastError(f"{scores} has no score in it; their names end in {', '.join(SUFFIXES)}.")
+    if output is not None:
+        make_folder(output)
+    apart = output is not None and not output.samefile(scores)
+    first: dict[str, Path] = {}
+    jobs = []
+    for score in found:
+        path = output / f"{score.stem}.musicxml" if output and apart else score.with_name(_beside(score))
+        rival = first.setdefault(path.name.lower(), score)
+        its_reports = tuple(report.with_name(f"{score.stem}.{report.name}") for report in reports)
+        jobs.append(Job(score, path, its_reports, None if rival is score else rival))
+    return jobs

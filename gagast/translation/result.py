@@ -1,0 +1,66 @@
+"""A finished translation, and the files that can be made from it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from gagast.errors import GagastError
+from gagast.files import StrPath, check_writable, write_file
+from gagast.mandarin.characters import simplified
+from gagast.mandarin.dictionary import glosses
+from gagast.scores import document
+from gagast.scores.score import Score
+from gagast.scores.underlay import Underlay, with_underlay
+from gagast.translation.worksheet import Entry, Gloss, Worksheet
+
+REPORTS = (".json", ".html", ".htm")
+
+
+def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise GagastError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
+
+
+@dataclass(frozen=True)
+class Translation:
+    score: Score
+    worksheet: Worksheet
+
+    @property
+    def lines(self) -> list[Entry]:
+        return self.worksheet.lines
+
+    def tree(self, keep_source: bool = False, pinyin: bool = False) -> document.Tree:
+        for entry in self.lines:
+            if not entry.finished or len(entry.characters) != entry.length:
+                raise GagastError(f'"{entry.english}" needs {entry.length} characters, not "{entry.mandarin}".')
+        underlays = [
+            Underlay(each.part, each.line, each.groups, entry.mandarin, entry.reading().pinyin)
+            for verse in self.worksheet.verses()
+            for entry, each in verse
+        ]
+        text = "".join(entry.characters for entry in self.lines)
+        traditional = sum(a != b for a, b in zip(text, simplified(text), strict=False)) > len(text) / 20
+        return with_underlay(self.score.tree, underlays, traditional, pinyin, keep_source)
+
+    def save(self, path: StrPath, *, keep_source: bool = False, pinyin: bool = False, overwrite: bool = False) -> None:
+        """Write the score with its Mandarin, in the format that the name's ending says."""
+        path = Path(path)
+        check_suffix(path, document.SUFFIXES)
+        check_writable(path, overwrite)
+        content = document.serialise(self.tree(keep_source, pinyin))
+        write_file(path, document.compress(content) if path.suffix.lower() == ".mxl" else content)
+
+    def save_report(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """The worksheet as .json, or a page to read as .html."""
+        from gagast.translation.report import report_page
+
+        path = Path(path)
+        check_suffix(path, REPORTS)
+        check_writable(path, overwrite)
+        for entry in self.lines:
+            entry.refresh()
+            entry.gloss = [Gloss(word=word, meaning=meaning) for word, meaning in glosses(entry.reading(), entry.english)]
+        if path.suffix.lower() == ".json":
+            self.worksheet.save(path)
+        else:
+            write_file(path, report_page(self.worksheet))

@@ -1,0 +1,49 @@
+"""Running many requests through a model, in batches of like length."""
+
+import zlib
+from collections.abc import Sequence
+
+from gagast.decoding.search import search
+from gagast.decoding.strategies import Beam, Sampling, Strategy
+from gagast.models.interface import Writer
+from gagast.translation.guide import Alphabet, FitGuide
+from gagast.translation.options import Options
+from gagast.translation.pools import Request
+
+_WHOLE_VOCABULARY = 1 << 20
+
+
+def _strategy(options: Options, width: int, batch: Sequence[Request]) -> Strategy:
+    if options.strategy in ("beam", "greedy"):
+        return Beam(width, 100 if options.preset == "paper" else max(16, width + 4))
+    return Sampling(
+        seeds=tuple(zlib.crc32(repr((options.seed, request.prompt)).encode()) for request in batch),
+        samples=width,
+        pool=options.top_k or (40 if options.strategy == "top-k" else _WHOLE_VOCABULARY),
+        temperature=options.temperature or (0.88 if options.strategy == "sample-and-rank" else 1.0),
+        top_p=options.top_p or (0.95 if options.strategy == "nucleus" else 1.0),
+    )
+
+
+class Searcher:
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self._alphabet = Alphabet(writer.texts, writer.device)
+
+    def write(self, requests: Sequence[Request], options: Options, width: int) -> list[list[tuple[str, float]]]:
+        """For each request, up to `width` lines with their log-probabilities."""
+        results: list[list[tuple[str, float]]] = [[] for _ in requests]
+        order = sorted(range(len(requests)), key=lambda i: -requests[i].prompt.length)
+        rows = self.writer.rows // (1 if options.strategy in ("beam", "greedy") else 4)
+        start = 0
+        while start < len(order):
+            # The cache grows with the square of a line's length, so long lines go in smaller batches.
+            size = max(1, rows * 12 // (width * max(12, requests[order[start]].prompt.length)))
+            chosen, start = order[start : start + size], start + size
+            batch = [requests[i] for i in chosen]
+            decoder = self.writer.decoder([request.prompt for request in batch])
+            guide = FitGuide(self._alphabet, batch, options.rules, decoder.uniform)
+            found = search(decoder, guide, [request.prompt.length for request in batch], _strategy(options, width, batch))
+            for i, hypotheses in zip(chosen, found, strict=True):
+                results[i] = [("".join(self.writer.texts[t] for t in h.tokens), h.log_probability) for h in hypotheses]
+        return results

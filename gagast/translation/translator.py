@@ -1,0 +1,98 @@
+"""From a score to its translation."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from gagast.errors import GagastError
+from gagast.files import StrPath
+from gagast.mandarin.characters import traditional
+from gagast.scores.score import Score, read_score
+from gagast.translation.drafts import Drafts, read_drafts
+from gagast.translation.given import Lyrics, apply_lyrics, read_lyrics, with_line_breaks
+from gagast.translation.glossary import Glossary, read_glossary
+from gagast.translation.options import Options
+from gagast.translation.result import Translation
+from gagast.translation.worksheet import Worksheet, start_worksheet
+
+if TYPE_CHECKING:
+    from gagast.translation.searcher import Searcher
+
+
+@dataclass
+class Translator:
+    """Keeps its model between songs, and loads it only when a line needs it."""
+
+    model: StrPath = "builtin"
+    device: str = "auto"
+    precision: str = "auto"
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from gagast.models.model import Model
+        from gagast.translation.searcher import Searcher
+
+        return Searcher(Model(self.model, self.device, self.precision))
+
+    def load(self) -> None:
+        """Load the model now, so that a fault in it is not taken for a fault in each score."""
+        assert self._searcher
+
+    def _compose(self, worksheet: Worksheet, options: Options, glossary: Glossary, drafts: Drafts | None) -> None:
+        from gagast.translation.bench import Bench
+        from gagast.translation.composer import Composer
+
+        composer = Composer(worksheet, Bench(self._searcher.writer, self._searcher, None, options), glossary)
+        if drafts:
+            composer.add_drafts(drafts.match(worksheet), "draft")
+        composer.write(composer.plan())
+
+    def translate(
+        self,
+        score: Score | StrPath,
+        options: Options | None = None,
+        lyrics: Lyrics | None = None,
+        glossary: Glossary | StrPath | None = None,
+        drafts: Drafts | StrPath | None = None,
+    ) -> Translation:
+        score, options = score if isinstance(score, Score) else read_score(score), options or Options()
+        glossary = glossary if isinstance(glossary, Glossary) else read_glossary(glossary) if glossary else Glossary()
+        drafts = drafts if isinstance(drafts, Drafts) else read_drafts(drafts) if drafts else None
+        worksheet = worksheet_for(score, options, lyrics)
+        if not all(entry.finished for entry in worksheet.lines):
+            self._compose(worksheet, options, glossary, drafts)
+        for entry in worksheet.lines:
+            if options.script == "traditional":
+                entry.convert(traditional)
+            entry.refresh()
+        return Translation(score, worksheet)
+
+
+def worksheet_for(score: Score, options: Options, lyrics: Lyrics | None = None, any_language: bool = False) -> Worksheet:
+    """The score's English lines, with any words that the user has given. `any_language` makes do with other lines."""
+    given = None if lyrics is None else read_lyrics(lyrics)
+    song = with_line_breaks(score.song, given) if isinstance(given, Worksheet) else score.song
+    language = next((each for each in ("en", "zh", "other") if any_language and any(song.lines(each))), "en")
+    worksheet = start_worksheet(score, song, options.setting, language)
+    if not worksheet.lines:
+        if not song.verses:
+            raise GagastError(f"{score.name} has no lyrics under its notes.")
+        found = "already in Chinese" if any(song.lines("zh")) else f'not English ("{song.verses[0].lines[0].text[:40]}")'
+        raise GagastError(f"The lyrics of {score.name} are {found}.")
+    if given is not None:
+        apply_lyrics(worksheet, given)
+    return worksheet
+
+
+def translate(
+    score: Score | StrPath,
+    *,
+    lyrics: Lyrics | None = None,
+    glossary: Glossary | StrPath | None = None,
+    drafts: Drafts | StrPath | None = None,
+    model: StrPath = "builtin",
+    device: str = "auto",
+    **options: Any,
+) -> Translation:
+    """Translate one score. The other keywords are the fields of `Options`."""
+    return Translator(model, device).translate(score, Options(**options), lyrics, glossary, drafts)
