@@ -38,7 +38,9 @@ def add_to(commands: Any) -> None:
         add(f"--{name}-weight", type=float, metavar="W", help=f"the cost of {what}")
 
     add = parser.add_argument_group("model and search").add_argument
-    add("--model", default="builtin", metavar="FOLDER", help="a model that gagast train made")
+    add("--model", default="builtin", metavar="NAME|FOLDER", help="a gagast or transformers model, or a chat model's name")
+    add("--endpoint", metavar="URL", help="an OpenAI-compatible chat API, to which the lyrics are then sent")
+    add("--timeout", type=float, default=120.0, metavar="SECONDS", help="for each chat request (default: 120)")
     add("--device", default="auto", help="cpu, cuda, cuda:1... (default: CUDA if there is one)")
     add("--strategy", choices=get_args(choices.Strategy), help="default: beam")
     add("--beam", type=int, metavar="N", help="default: 10")
@@ -69,7 +71,8 @@ def run(args: argparse.Namespace) -> int:
         raise GagastError("--lyrics belongs to one score, not to a folder.")
     glossary = read_glossary(args.glossary) if args.glossary else None
     drafts = read_drafts(args.draft) if args.draft else None
-    jobs, translator = plan_jobs(args.score, args.output, args.report), Translator(args.model, args.device)
+    translator = Translator(args.model, args.device, args.endpoint, args.timeout)
+    jobs = plan_jobs(args.score, args.output, args.report)
     if many:
         translator.load()
     failures = 0

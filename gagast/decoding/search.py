@@ -20,6 +20,9 @@ class Decoder(Protocol):
     """A model part-way through a batch of lines."""
 
     @property
+    def lengths(self) -> Sequence[int]: ...
+
+    @property
     def widths(self) -> Tensor:
         """How much of a line's length each token fills."""
         ...
@@ -63,9 +66,9 @@ def follow(values: Tensor, parents: Tensor) -> Tensor:
 
 
 @torch.inference_mode()
-def search(decoder: Decoder, guide: Guide, lengths: Sequence[int], strategy: Strategy) -> list[list[Hypothesis]]:
+def search(decoder: Decoder, guide: Guide, strategy: Strategy) -> list[list[Hypothesis]]:
     """Each line's hypotheses, in the strategy's order."""
-    widths = decoder.widths
+    widths, lengths = decoder.widths, decoder.lengths
     left = torch.tensor(lengths, device=widths.device)[:, None]
     tokens, scores = torch.full_like(left, IDLE), torch.zeros_like(left, dtype=torch.float32)
     history, totals = tokens[..., None], scores

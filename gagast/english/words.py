@@ -8,7 +8,8 @@ from gagast.english.lexicon import look_up
 from gagast.english.spelling import modern_word
 
 # Costs are in bits: a word costs as much as it is rare.
-_CORPUS_BITS, _UNKNOWN_BITS, _BROKEN_MARK_BITS = 23, 30, 11
+_CORPUS_BITS, _BROKEN_MARK_BITS = 23, 11
+_UNKNOWN_BITS, _LETTER_BITS = 19, 1.7
 _LONGEST_WORD = 8
 
 
@@ -37,10 +38,10 @@ def join_words(texts: Sequence[str], marked: Sequence[bool | None]) -> list[bool
                 if marked[start] is None:
                     break
                 added += not marked[start]
-            commonness, syllables = _entry("".join(texts[start:end]))
+            commonness, syllables = _entry(word := "".join(texts[start:end]))
             if added and (not commonness or 0 < syllables < end - start):
                 continue
-            bits = _CORPUS_BITS - commonness if commonness else _UNKNOWN_BITS + end - start
+            bits = _CORPUS_BITS - commonness if commonness else _UNKNOWN_BITS + _LETTER_BITS * len(word)
             bits += unmarked_bits * added + _BROKEN_MARK_BITS * bool(marked[end - 1])
             choices.append((best[start][0] + bits, start))
         best.append(min(choices))

@@ -25,6 +25,8 @@ _NEUTRAL_ENDINGS = frozenset(
 )
 # Characters that pypinyin misreads when they are a word by themselves, by rjieba's part of speech.
 _BY_PART_OF_SPEECH = {("地", "uv"): "de", ("得", "ud"): "de", ("得", "v"): "dé", ("长", "v"): "zhǎng"}
+# Words that pypinyin reads in a sense that lyrics seldom mean.
+_WORDS = {"落下": ("luò", "xià"), "更深": ("gèng", "shēn"), "大地": ("dà", "dì"), "朝露": ("zhāo", "lù")}
 _BEFORE_EARTH = tuple("天全大这那的和与在满遍之此各某美于从到向")
 
 
@@ -84,7 +86,7 @@ def tone_marked(pinyin: str) -> str:
 def _word_pinyin(word: str) -> tuple[str, ...]:
     if len(word) == 1:
         return (usual_pinyin(word),)
-    syllables = lazy_pinyin(word, Style.TONE, errors=list)
+    syllables = list(_WORDS.get(word) or lazy_pinyin(word, Style.TONE, errors=list))
     for i, character in enumerate(word):
         if character in "一不" and tone_of(syllables[i]) != NEUTRAL:
             syllables[i] = usual_pinyin(character)

@@ -34,19 +34,26 @@ def encode_distinct(network: Network, sources: Sequence[list[int]], device: torc
 
 
 def by_length(examples: Sequence[Example], tokens: int) -> Iterator[list[int]]:
-    """Indices of examples of one language and like length, with at most `tokens` in each padded batch."""
+    """Indices of examples of one language and like length, with at most `tokens` in each padded batch.
+
+    A full batch has a round number of rows (32, 48, 64, 96...), because the CPU compiles a kernel for each new shape.
+    """
     sizes = [(each.language, len(each.target), len(each.source)) for each in examples]
-    batch: list[int] = []
-    source = target = 0
     # Sources run up and down by turns, so that a batch that spans two target lengths still pads little.
-    for i in sorted(range(len(sizes)), key=lambda i: (*sizes[i][:2], sizes[i][2] * (-1) ** sizes[i][1])):
-        source, target = max(source, sizes[i][2]), max(target, sizes[i][1])
-        if batch and (sizes[i][0] != sizes[batch[0]][0] or (len(batch) + 1) * (source + target) > tokens):
-            yield batch
-            batch, source, target = [], sizes[i][2], sizes[i][1]
-        batch.append(i)
-    if batch:
-        yield batch
+    order = sorted(range(len(sizes)), key=lambda i: (*sizes[i][:2], sizes[i][2] * (-1) ** sizes[i][1]))
+    start = 0
+    while start < len(order):
+        rows, source = 0, 0
+        for language, target, length in (sizes[order[i]] for i in range(start, len(order))):
+            source = max(source, length)
+            if language != sizes[order[start]][0]:
+                break
+            if rows and (rows + 1) * (source + target) > tokens:
+                rows -= rows % (1 << max(rows.bit_length() - 2, 0))
+                break
+            rows += 1
+        yield order[start : start + rows]
+        start += rows
 
 
 def target_losses(network: Network, batch: Sequence[Example], widths: Tensor, smoothing: float = 0.0) -> Tensor:

@@ -95,12 +95,12 @@ class Steps:
 
     def __init__(self, model: Model, prompts: Sequence[Prompt]) -> None:
         self.widths, self.uniform = model.widths, model.uniform
-        self._model, self._step = model, 0
+        self._model, self._step, self.lengths = model, 0, [prompt.length for prompt in prompts]
         with torch.inference_mode():
             self._memory = encode_distinct(model.network, [model.source(prompt) for prompt in prompts], model.device)
         self._rhymes = torch.tensor([prompt.rhyme for prompt in prompts], device=model.device)[:, None]
         self._domain = torch.tensor(model.domain, device=model.device)
-        self._places = torch.arange(max(prompt.length for prompt in prompts) + 1, device=model.device)
+        self._places = torch.arange(max(self.lengths) + 1, device=model.device)
         self._ancestors = torch.ones(len(prompts), 1, 0, dtype=torch.bool, device=model.device)
         self._cache: dict[int, tuple[Tensor, Tensor]] = {}
 

@@ -19,6 +19,9 @@ class Bench:
         self.width = {"beam": options.beam or 10, "greedy": 1}.get(options.strategy, sampled)
         self.explains = options.strategy == "beam" and options.preset != "paper" and "reverse" in model.tasks
 
+    def under(self, options: Options) -> "Bench":
+        return Bench(self.model, self.searcher, self.guest, options)
+
     def propose(self, wanted: Sequence[tuple[Pool, Request]], width: int, source: Source = "model") -> None:
         """Search each request, and add what is found to its pool with its likelihood."""
         if self.guest and source == "model":

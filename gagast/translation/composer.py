@@ -12,13 +12,14 @@ from gagast.fit.findings import findings
 from gagast.mandarin.characters import filled
 from gagast.mandarin.rhymes import NO_RHYME
 from gagast.translation.bench import Bench
+from gagast.translation.drafts import Drafts
 from gagast.translation.glossary import Glossary
 from gagast.translation.plan import Plan, echoes, rhyme_bond
 from gagast.translation.pools import Candidate, Pool
 from gagast.translation.reworking import rework
 from gagast.translation.rhyming import Pair, promising_classes, rhyme_groups, rhyme_pairs
 from gagast.translation.terms import apply_glossary, keep_words_alike, respell_vocables, unmet_terms
-from gagast.translation.worksheet import Alternative, Entry, Source, Worksheet
+from gagast.translation.worksheet import Alternative, Worksheet
 
 _CLASSES = 3
 """How many rhyme classes are searched in full for each group of rhyming lines."""
@@ -37,7 +38,7 @@ def _echo_fragments(pool: Pool, host: Pool) -> Iterator[str]:
 
 class Composer:
     def __init__(self, worksheet: Worksheet, bench: Bench, glossary: Glossary) -> None:
-        self._worksheet, self._bench, self._options, self._glossary = worksheet, bench, bench.options, glossary
+        self.worksheet, self.bench, self._options, self.glossary = worksheet, bench, bench.options, glossary
         self.pools = [Pool(entry, bench.options) for entry in worksheet.lines]
         for pool in self.pools:
             respell_vocables(pool, glossary)
@@ -47,14 +48,22 @@ class Composer:
         self.rhymes = rhyme_pairs(verses, bench.options)
         self._classes: dict[Pool, list[int]] = {}
         self._whole_song = bench.options.preset not in ("paper", "unconstrained")
+        bench.propose([(pool, pool.request(length)) for pool in self.open for length in pool.lengths], bench.width)
+        if glossary != Glossary():
+            apply_glossary(self.open, glossary, bench)
 
-    def add_drafts(self, drafts: Sequence[tuple[Entry, list[str]]], source: Source) -> None:
-        for entry, versions in drafts:
-            pool = self._pool_of[id(entry)]
-            pool.drafts = dict.fromkeys(versions, source) | pool.drafts
+    def add_drafts(self, drafts: Drafts) -> None:
+        for entry, versions in drafts.match(self.worksheet):
+            self._pool_of[id(entry)].add_drafts(versions, "draft")
+        if missed := [f'"{pool.entry.english}"' for pool in self.open if not pool.drafts]:
+            self.worksheet.notes.append(f"The draft has nothing for {len(missed)} of {len(self.open)} lines: {', '.join(missed)}")
+
+    def partners(self, pool: Pool) -> list[Pool]:
+        """The lines that it should rhyme with."""
+        return [other for pair in self.rhymes if pool in pair for other in pair if other is not pool]
 
     def _search_rhymes(self) -> None:
-        bench, wanted = self._bench, self._options.rhyme_class
+        bench, wanted = self.bench, self._options.rhyme_class
         groups = rhyme_groups(self.rhymes)
         if wanted is None and not bench.guest:
             free = [pool for group in groups if not any(pool.settled for pool in group) for pool in group]
@@ -71,9 +80,9 @@ class Composer:
             raise GagastError(f'The model found no Mandarin of {pool.entry.length} characters for "{pool.entry.english}".')
         if self._options.per_token:
             for candidate in ranked:
-                tokens = len(self._bench.model.vocabulary.encode_mandarin(candidate.text))
+                tokens = len(self.bench.model.vocabulary.encode_mandarin(candidate.text))
                 candidate.likelihood = (candidate.likelihood or 0.0) * len(candidate.text) / tokens
-        chosen = ranked[: max(_SHORTLIST, self._bench.width - 2)]
+        chosen = ranked[: max(_SHORTLIST, self.bench.width - 2)]
         for rhyme in self._classes.get(pool, ()):
             chosen += [each for each in ranked if each.rhyme == rhyme][:_SHORTLIST_IN_CLASS]
         for length in pool.lengths[1:]:
@@ -82,20 +91,17 @@ class Composer:
         return list({each.text: each for each in chosen}.values())
 
     def plan(self) -> Plan:
-        bench = self._bench
-        bench.propose([(pool, pool.request(length)) for pool in self.open for length in pool.lengths], bench.width)
-        if self._glossary != Glossary():
-            apply_glossary(self.open, self._glossary, bench)
+        bench = self.bench
         rework([pool for pool in self.open if pool.drafts], bench)
         phrases: list[tuple[Pair, int]] = []
         if self._whole_song:
-            keep_words_alike(self.pools, self._glossary, bench)
+            keep_words_alike(self.pools, self.glossary, bench)
             phrases = list(echoes(self.pools))
         self._search_rhymes()
         for (pool, host), syllables in phrases:
             if not pool.settled and syllables == pool.entry.length:
                 for text in _echo_fragments(pool, host):
-                    pool.add(text, "model")
+                    pool.add(text, "hub" if bench.guest else "model")
                     pool.favourites.add(text)
         bench.weigh(self.open)
         choices = {pool: self._shortlist(pool) for pool in self.pools}
@@ -115,8 +121,8 @@ class Composer:
         return kept[1:]
 
     def _add_alternatives(self, plan: Plan) -> None:
-        count, bench = self._options.alternatives, self._bench
-        wider = Bench(bench.model, bench.searcher, bench.guest, replace(self._options, seed=self._options.seed + 1))
+        count, bench = self._options.alternatives, self.bench
+        wider = bench.under(replace(self._options, seed=self._options.seed + 1))
         wider.propose([(pool, pool.request(rhyme=n)) for pool in self.open for n in range(NO_RHYME)], 2)
         wider.propose([(pool, pool.request()) for pool in self.open], 4 * count + 4)
         found = {pool: self._different(pool, plan.chosen[pool], pool.ranked(), 2 * count) for pool in self.open}
@@ -149,8 +155,10 @@ class Composer:
             if not pool.settled and chosen.explanation is not None:
                 entry.confidence = confidence(pool, chosen)
                 entry.unsure = entry.confidence < _UNSURE
-            for term in unmet_terms(pool, chosen.text, self._glossary):
-                self._worksheet.notes.append(f'"{entry.english}" has no room for the glossary\'s "{term}".')
+            if self.bench.guest and chosen.source == "model":
+                self.worksheet.notes.append(f'"{entry.english}" fell back from the hub model to the built-in one.')
+            for term in unmet_terms(pool, chosen.text, self.glossary):
+                self.worksheet.notes.append(f'"{entry.english}" has no room for the glossary\'s "{term}".')
 
 
 def confidence(pool: Pool, candidate: Candidate) -> float:

@@ -148,7 +148,7 @@ class FitGuide:
             if request.prompt.rhyme != NO_RHYME and (request.prompt.length == step + 1 or not self._uniform)
         ]
         if rows:
-            ends = alphabet.widths == (self._lengths[rows] - self._count[rows])[..., None]
+            ends = alphabet.widths == (self._lengths[rows] - self._count[rows]).clamp(min=1)[..., None]
             log_probabilities[rows] -= _OFF_RHYME * (ends & (alphabet.rhymes != self._rhymes[rows, None, None]))
         if self._avoided is not None:
             log_probabilities.masked_fill_(self._avoided[:lines, None], IMPOSSIBLE)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -86,7 +86,7 @@ class Pool:
         """Candidates that are weighed in full however they rank at first."""
         self.trust = 1.0
         """How much the model's opinion of sense counts. It is less when a better translator has written drafts."""
-        self.preferences: list[Callable[[Reading], float]] = []
+        self._preferences: dict[str, Callable[[Reading], float]] = {}
 
     def fix(self, pattern: str) -> None:
         self.pattern = pattern
@@ -110,11 +110,14 @@ class Pool:
             return replace(request, avoid=self.avoid)
         return Request(request.prompt, request.tunes, self._may_repeat, self._may_exclaim, self.avoid)
 
-    def prefer(self, cost: Callable[[Reading], float]) -> None:
-        """Add a cost to every candidate, now and later."""
-        self.preferences.append(cost)
+    def prefer(self, name: str, cost: Callable[[Reading], float]) -> None:
+        """Add a cost to every candidate, now and later, in the place of any that had this name."""
+        old, self._preferences[name] = self._preferences.get(name), cost
         for candidate in self.candidates.values():
-            candidate.cost += cost(candidate.reading)
+            candidate.cost += cost(candidate.reading) - (old(candidate.reading) if old else 0.0)
+
+    def add_drafts(self, versions: Iterable[str], source: Source) -> None:
+        self.drafts |= {version: source for version in versions if version not in self.drafts}
 
     def add(self, text: str, source: Source, likelihood: float | None = None) -> None:
         if len(text) not in self.lengths:
@@ -130,7 +133,7 @@ class Pool:
         )
         cost = fit * self.entry.length / len(text) + _REGROUPING * abs(len(text) - self.entry.length)
         cost += self._tidy * padding_cost(text, self._may_repeat, self._may_exclaim)
-        cost += sum(preference(reading) for preference in self.preferences)
+        cost += sum(preference(reading) for preference in self._preferences.values())
         self.candidates[text] = Candidate(reading, source, layout, cost, likelihood)
 
     def sense(self, candidate: Candidate) -> float:

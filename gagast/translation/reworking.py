@@ -79,7 +79,7 @@ def rework(pools: Sequence[Pool], bench: Bench) -> None:
     for pool in pools:
         texts = list(pool.drafts)
         pool.trust = TRUST
-        pool.prefer(partial(departure, texts, set().union(*map(_pairs, texts))))
+        pool.prefer("drafts", partial(departure, texts, set().union(*map(_pairs, texts))))
         drafts = sorted(map(read, texts), key=lambda draft: abs(len(draft.text) - pool.entry.length))
         source: Source = pool.drafts[drafts[0].text]
         for text in texts:

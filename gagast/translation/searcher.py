@@ -43,7 +43,7 @@ class Searcher:
             batch = [requests[i] for i in chosen]
             decoder = self.writer.decoder([request.prompt for request in batch])
             guide = FitGuide(self._alphabet, batch, options.rules, decoder.uniform)
-            found = search(decoder, guide, [request.prompt.length for request in batch], _strategy(options, width, batch))
+            found = search(decoder, guide, _strategy(options, width, batch))
             for i, hypotheses in zip(chosen, found, strict=True):
                 results[i] = [("".join(self.writer.texts[t] for t in h.tokens), h.log_probability) for h in hypotheses]
         return results

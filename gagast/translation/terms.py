@@ -82,9 +82,9 @@ def apply_glossary(pools: Sequence[Pool], glossary: Glossary, bench: "Bench") ->
     for pool in pools:
         terms: list[Sequence[str]] = [forms for _, forms in glossary.terms_in(pool.entry.english)]
         for forms in terms:
-            pool.prefer(partial(_lacks, forms, _REQUIRED))
+            pool.prefer(f"term {forms}", partial(_lacks, forms, _REQUIRED))
             wanted[pool] = terms
-        pool.prefer(lambda reading: 2 * _REQUIRED * bool(bans(reading)))
+        pool.prefer("bans", lambda reading: 2 * _REQUIRED * bool(bans(reading)))
     # Avoiding one banned word can bring in another.
     for _ in range(3):
         again = []
@@ -142,9 +142,9 @@ def keep_words_alike(pools: Sequence[Pool], glossary: Glossary, bench: "Bench") 
         chosen = max(used, key=lambda form: votes[form] * (1 + 0.1 * len(form)))
         for pool in (pool for pool in its_pools if not pool.settled):
             if word.istitle() and pool.entry.length >= 2 * len(chosen):
-                pool.prefer(partial(_lacks, [chosen], _NAME))
+                pool.prefer(f"word {word}", partial(_lacks, [chosen], _NAME))
                 if pool.hint == pool.pattern:
                     names.setdefault(pool, []).append([chosen])
             else:
-                pool.prefer(partial(_differs, chosen, used))
+                pool.prefer(f"word {word}", partial(_differs, chosen, used))
     _write_in(names, bench)

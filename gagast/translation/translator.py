@@ -1,7 +1,9 @@
 """From a score to its translation."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gagast.errors import GagastError
@@ -16,36 +18,69 @@ from gagast.translation.result import Translation
 from gagast.translation.worksheet import Worksheet, start_worksheet
 
 if TYPE_CHECKING:
-    from gagast.translation.searcher import Searcher
+    from gagast.translation.bench import Bench
+    from gagast.translation.chat import ChatModel
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 
 
 @dataclass
 class Translator:
-    """Keeps its model between songs, and loads it only when a line needs it."""
+    """Keeps its models between songs, and loads them only when a line needs them.
+
+    `model` is a gagast model folder, or a transformers model's name or folder, or with `endpoint` a chat model's name.
+    """
 
     model: StrPath = "builtin"
     device: str = "auto"
+    endpoint: str | None = None
+    timeout: float = 120.0
     precision: str = "auto"
 
+    def __post_init__(self) -> None:
+        if self.endpoint and self.model == "builtin":
+            raise GagastError("An endpoint needs the name of its model; give it with --model.")
+
     @cached_property
-    def _searcher(self) -> "Searcher":
+    def _chat(self) -> "ChatModel | None":
+        if not self.endpoint:
+            return None
+        from gagast.translation.chat import ChatModel
+
+        return ChatModel(self.endpoint, str(self.model), self.timeout)
+
+    @cached_property
+    def _bench(self) -> "Bench":
         from gagast.models.model import Model
+        from gagast.translation.bench import Bench
         from gagast.translation.searcher import Searcher
 
-        return Searcher(Model(self.model, self.device, self.precision))
+        guest, folder = None, Path(self.model)
+        from_hub = (folder / "config.json").is_file() or (not folder.exists() and _HUB_NAME.fullmatch(str(self.model)))
+        if from_hub and self.model != "builtin" and not self.endpoint:
+            from gagast.models.hub import HubModel
+
+            guest = Searcher(HubModel(str(self.model), self.device, self.precision))
+        model = Model("builtin" if guest or self.endpoint else self.model, self.device, self.precision)
+        return Bench(model, Searcher(model), guest, Options())
 
     def load(self) -> None:
-        """Load the model now, so that a fault in it is not taken for a fault in each score."""
-        assert self._searcher
+        """Load the models now, so that a fault in one is not taken for a fault in each score."""
+        _ = self._chat, self._bench
 
     def _compose(self, worksheet: Worksheet, options: Options, glossary: Glossary, drafts: Drafts | None) -> None:
-        from gagast.translation.bench import Bench
         from gagast.translation.composer import Composer
 
-        composer = Composer(worksheet, Bench(self._searcher.writer, self._searcher, None, options), glossary)
+        chat = self._chat
+        composer = Composer(worksheet, self._bench.under(options), glossary)
         if drafts:
-            composer.add_drafts(drafts.match(worksheet), "draft")
-        composer.write(composer.plan())
+            composer.add_drafts(drafts)
+        if chat:
+            from gagast.translation.consulting import consult
+
+            composer.write(consult(chat, composer))
+        else:
+            composer.write(composer.plan())
 
     def translate(
         self,
@@ -92,7 +127,8 @@ def translate(
     drafts: Drafts | StrPath | None = None,
     model: StrPath = "builtin",
     device: str = "auto",
+    endpoint: str | None = None,
     **options: Any,
 ) -> Translation:
     """Translate one score. The other keywords are the fields of `Options`."""
-    return Translator(model, device).translate(score, Options(**options), lyrics, glossary, drafts)
+    return Translator(model, device, endpoint).translate(score, Options(**options), lyrics, glossary, drafts)
