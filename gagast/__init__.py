@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gagast.errors import GagastError
+    from gagast.scores.exporters import Sheet, export
     from gagast.scores.score import read_score
     from gagast.translation.checking import check
     from gagast.translation.options import Options
@@ -12,14 +13,16 @@ if TYPE_CHECKING:
     from gagast.translation.worksheet import load_worksheet
 
 __version__ = "0.1.0"
-__all__ = ["GagastError", "Options", "Translator", "check", "load_worksheet", "read_score", "translate"]
+__all__ = ["GagastError", "Options", "Sheet", "Translator", "check", "export", "load_worksheet", "read_score", "translate"]
 
 # Imported on first use, so that a command pays only for what it needs.
 _HOMES = {
     "GagastError": "errors",
     "Options": "translation.options",
+    "Sheet": "scores.exporters",
     "Translator": "translation.translator",
     "check": "translation.checking",
+    "export": "scores.exporters",
     "load_worksheet": "translation.worksheet",
     "read_score": "scores.score",
     "translate": "translation.translator",

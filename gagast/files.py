@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from pathlib import Path
 from gagast.errors import GagastError
 
 StrPath = str | os.PathLike[str]
+MOST_BYTES = 100_000_000
+"""For a user's file, and for the score inside a compressed one."""
 
 
 @contextmanager
@@ -24,11 +27,43 @@ def reading(path: StrPath) -> Iterator[None]:
 
 
 def text_lines(path: StrPath) -> Iterator[str]:
-    """The lines of a UTF-8 file, plain or gzipped, without their line ends."""
+    """The lines of a UTF-8 file of any size, plain or gzipped, as a stream."""
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     with reading(path), opener(path, "rt", encoding="utf-8-sig") as file:
         for line in file:
             yield line.rstrip("\n")
+
+
+def decoded(content: bytes, name: StrPath, western: bool = False) -> str:
+    """Text as editors and spreadsheets save it: Unicode, or the usual Chinese or (if `western`) European code pages."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", *(["cp1252"] if western else ["gb18030", "big5"])]
+    best = from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
+    if best is None:
+        raise GagastError(f"{name} is not text; save it as UTF-8.")
+    return str(best)
+
+
+def read_bytes(path: StrPath) -> bytes:
+    with reading(path), Path(path).open("rb") as file:
+        return within_limit(file.read(MOST_BYTES + 1), path)
+
+
+def within_limit(content: bytes, name: StrPath) -> bytes:
+    if len(content) > MOST_BYTES:
+        raise GagastError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
+    return content
+
+
+def read_lines(path: StrPath, western: bool = False) -> list[str]:
+    """The lines of a file that a user wrote."""
+    return re.split(r"\r\n?|\n", decoded(read_bytes(path), path, western).removesuffix("\n").removesuffix("\r"))
+
+
+def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise GagastError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
 
 
 def check_writable(path: Path, overwrite: bool) -> None:

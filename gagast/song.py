@@ -1,5 +1,6 @@
 """A song as gagast understands it, whatever file it came from. Times are in quarter notes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -52,6 +53,11 @@ def spelled(syllables: Sequence[Syllable], hyphen: str = "") -> str:
     return "".join(s.opening + s.text + s.closing + (hyphen if s.joined else " ") for s in syllables).strip()
 
 
+def letters(text: str) -> str:
+    """What two printings of the same words have in common."""
+    return re.sub(r"[\W_]", "", text.lower())
+
+
 def words_of(syllables: Sequence[Syllable]) -> list[str]:
     """Without punctuation. Two words on one note are two words."""
     return "".join(syllable.text + " " * (not syllable.joined) for syllable in syllables).split()
@@ -91,6 +97,11 @@ class Verse:
 class Song:
     title: str
     verses: tuple[Verse, ...]
+
+    @property
+    def language(self) -> str:
+        """The one to sing it in: Mandarin if it has any, else English if it has any."""
+        return next((language for language in ("zh", "en") if any(self.lines(language))), "other")
 
     def lines(self, language: str) -> Iterator[tuple[Verse, Line]]:
         return ((verse, line) for verse in self.verses for line in verse.lines if line.language == language)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from gagast.errors import GagastError
-from gagast.files import StrPath, text_lines
+from gagast.files import StrPath, read_lines
 from gagast.mandarin.characters import han_only
 
 _ENGLISH, _CHINESE = {"english", "en", "source", "英文", "英语"}, {"chinese", "mandarin", "zh", "target", "中文", "汉语"}
@@ -33,13 +33,13 @@ def _header(rows: list[list[str]]) -> tuple[int, int, int] | None:
 
 
 def has_header(path: StrPath) -> bool:
-    lines = list(text_lines(path))[:20]
+    lines = read_lines(path)[:20]
     return any(_header(_rows(lines, separator)) for separator in "\t,;")
 
 
 def english_and_chinese(path: StrPath) -> Iterator[tuple[str, str]]:
     """From the columns named english and chinese, or with no header, from each row's two languages."""
-    lines = ["" if line.lstrip().startswith("#") else line for line in text_lines(path)]
+    lines = ["" if line.lstrip().startswith("#") else line for line in read_lines(path)]
     for separator in "\t,;|":
         if header := _header(_rows(lines[:20], separator)):
             top, english, chinese = header

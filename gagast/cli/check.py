@@ -6,13 +6,14 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 import gagast
+from gagast.cli.arguments import add_score_arguments, open_score
 from gagast.cli.printing import worksheet_text
 from gagast.translation.options import Setting
 
 
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("check", help="show where Mandarin lyrics fight their tune")
-    parser.add_argument("--score", required=True, metavar="FILE")
+    add_score_arguments(parser.add_argument)
     parser.add_argument("--lyrics", metavar="FILE", help="text or a worksheet to check in place of the score's own words")
     parser.add_argument("--setting", choices=get_args(Setting), default="syllable", help="how --lyrics takes the notes")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -22,7 +23,7 @@ def add_to(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from gagast.fit.findings import SERIOUS
 
-    worksheet = gagast.check(args.score, args.lyrics, args.setting)
+    worksheet = gagast.check(open_score(args.score, args), args.lyrics, args.setting)
     places = [place for verse in worksheet.verses() for place in verse]
     if args.json:
         lines = [

@@ -2,10 +2,13 @@
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from gagast.cli.arguments import add_score_arguments, open_score
 from gagast.cli.printing import plain
 from gagast.errors import GagastError
+from gagast.files import check_suffix, check_writable, write_file
 from gagast.song import Note, Song, spelled
 
 _NAMES = "C C# D Eb E F F# G Ab A Bb B".split()
@@ -14,7 +17,9 @@ _LANGUAGES = {"en": "", "zh": ", Chinese", "other": ", not English"}
 
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("inspect", help="show the verses, lines, syllables and notes of a score")
-    parser.add_argument("--score", required=True, metavar="FILE")
+    add_score_arguments(parser.add_argument)
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the lines as text, to correct for --lines")
+    parser.add_argument("--force", action="store_true", help="overwrite that file if it exists")
     parser.set_defaults(run=run)
 
 
@@ -35,9 +40,13 @@ def _rows(song: Song) -> Iterator[str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    from gagast.scores.score import read_score
+    from gagast.scores.line_breaks import breaks_text
 
-    song = read_score(args.score).song
+    song = open_score(args.score, args).song
     if not song.verses:
         raise GagastError(f"{args.score} has no lyrics under its notes.")
+    if args.output:
+        check_suffix(args.output, (".txt",))
+        check_writable(args.output, args.force)
+        write_file(args.output, breaks_text(song))
     print(plain("\n".join(_rows(song))))

@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
 
+from gagast.cli.arguments import add_score_arguments, add_sheet_arguments, open_score, sheet_of
 from gagast.cli.printing import complain, plain, worksheet_text
 from gagast.errors import GagastError
 from gagast.translation import options as choices
@@ -15,13 +16,14 @@ def add_to(commands: Any) -> None:
     parser = commands.add_parser("translate", help="translate a score, or a folder of scores, into Mandarin")
     parser.set_defaults(run=run)
     add = parser.add_argument_group("files").add_argument
-    add("--score", required=True, type=Path, metavar="FILE|DIR")
-    add("-o", "--output", type=Path, metavar="FILE|DIR", help="default: song.zh.musicxml beside the score")
+    add_score_arguments(add, "FILE|DIR")
+    add("-o", "--output", type=Path, metavar="FILE|DIR", help="its ending chooses the format (default: song.zh.musicxml beside the score)")
     add("--force", action="store_true", help="overwrite files that exist")
     add("--report", type=Path, action="append", default=[], metavar="FILE", help="the worksheet (.json) or a page (.html)")
     add("--keep-source", action="store_true", help="keep the English as another row")
     add("--pinyin", action="store_true", help="add a row of pinyin")
     add("--script", choices=get_args(choices.Script))
+    add_sheet_arguments(add)
     add("-q", "--quiet", action="store_true", help="do not print the lines")
 
     add = parser.add_argument_group("words").add_argument
@@ -67,8 +69,8 @@ def run(args: argparse.Namespace) -> int:
     from gagast.translation.translator import Translator
 
     options, many = _options(args), args.score.is_dir()
-    if many and args.lyrics:
-        raise GagastError("--lyrics belongs to one score, not to a folder.")
+    if many and (args.lyrics or args.english or args.lines):
+        raise GagastError("--lyrics, --english and --lines belong to one score, not to a folder.")
     glossary = read_glossary(args.glossary) if args.glossary else None
     drafts = read_drafts(args.draft) if args.draft else None
     translator = Translator(args.model, args.device, args.endpoint, args.timeout)
@@ -78,9 +80,9 @@ def run(args: argparse.Namespace) -> int:
     failures = 0
     for job in tqdm(jobs, unit="score", disable=not many):
         try:
-            job.check(args.force)
-            translation = translator.translate(job.score, options, args.lyrics, glossary, drafts)
-            job.save(translation, args.keep_source, args.pinyin)
+            job.check(sheet_of(args), args.force)
+            translation = translator.translate(open_score(job.score, args), options, args.lyrics, glossary, drafts)
+            job.save(translation, args.keep_source, args.pinyin, sheet_of(args))
         except GagastError as error:
             failures += 1
             with tqdm.external_write_mode():

@@ -39,7 +39,8 @@ def join_words(texts: Sequence[str], marked: Sequence[bool | None]) -> list[bool
                     break
                 added += not marked[start]
             commonness, syllables = _entry(word := "".join(texts[start:end]))
-            if added and (not commonness or 0 < syllables < end - start):
+            rare = commonness < 5 and all(_entry(text)[0] > 8 for text in texts[start:end])
+            if added and (not commonness or rare or 0 < syllables < end - start):
                 continue
             bits = _CORPUS_BITS - commonness if commonness else _UNKNOWN_BITS + _LETTER_BITS * len(word)
             bits += unmarked_bits * added + _BROKEN_MARK_BITS * bool(marked[end - 1])

@@ -5,35 +5,22 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
 from gagast.errors import GagastError
-from gagast.files import reading
+from gagast.files import MOST_BYTES, within_limit
 
 Element = etree._Element
 Tree = etree._ElementTree
 
 SUFFIXES = (".musicxml", ".xml", ".mxl")
-MOST_BYTES = 100_000_000
-"""For a file, and for the score inside a compressed one. A whole oratorio is about 30 MB."""
 _CONTAINER = """<?xml version="1.0" encoding="UTF-8"?>
 <container><rootfiles>
 <rootfile full-path="score.musicxml" media-type="application/vnd.recordare.musicxml+xml"/>
 </rootfiles></container>
 """
-
-
-def _within_limit(content: bytes, name: str) -> bytes:
-    if len(content) > MOST_BYTES:
-        raise GagastError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
-    return content
-
-
-def read_bytes(path: Path) -> bytes:
-    with reading(path), path.open("rb") as file:
-        return _within_limit(file.read(MOST_BYTES + 1), str(path))
 
 
 def _unpacked(content: bytes, name: str) -> bytes:
@@ -50,29 +37,32 @@ def _unpacked(content: bytes, name: str) -> bytes:
             if member is None:
                 raise GagastError(f"{name} is an archive with no MusicXML score in it.")
             with archive.open(member) as file:
-                return _within_limit(file.read(MOST_BYTES + 1), f"The score inside {name}")
+                return within_limit(file.read(MOST_BYTES + 1), f"The score inside {name}")
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
         raise GagastError(f"{name} is a damaged archive, perhaps cut short; export it again.") from None
 
 
-def parse(content: bytes, name: str) -> Tree:
-    if content.startswith(b"PK"):
-        content = _unpacked(content, name)
+def parse_xml(content: bytes, name: str) -> Tree:
     if not content.strip():
         raise GagastError(f"{name} is empty.")
     parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
     try:
         tree = etree.parse(io.BytesIO(content.lstrip()), parser)
     except (etree.XMLSyntaxError, OSError) as error:
-        if b"<score-" not in content[:4096].replace(b"\0", b""):
-            raise GagastError(f"{name} is not a MusicXML score; export it as MusicXML from your editor.") from None
+        if not re.search(b"<score-|<mei", content[:4096].replace(b"\0", b"")):
+            raise GagastError(f"{name} is not a score in a format that gagast reads; export it as MusicXML.") from None
         line = getattr(error, "lineno", "?")
         raise GagastError(f"{name} is cut short or damaged at line {line}; export it again.") from None
-    if tree.getroot().tag not in ("score-partwise", "score-timewise"):
-        raise GagastError(f"{name} is XML but not a MusicXML score; export it as MusicXML from your editor.")
-    subset = tree.docinfo.internalDTD
+    subset: Any = tree.docinfo.internalDTD
     if subset is not None and any(True for _ in subset.iterentities()):
         raise GagastError(f"{name} declares XML entities, which gagast never expands; export it again.")
+    return tree
+
+
+def parse(content: bytes, name: str) -> Tree:
+    tree = parse_xml(_unpacked(content, name) if content.startswith(b"PK") else content, name)
+    if tree.getroot().tag not in ("score-partwise", "score-timewise"):
+        raise GagastError(f"{name} is XML but not a MusicXML score; export it as MusicXML from your editor.")
     return tree
 
 
@@ -110,6 +100,18 @@ def lyric_rows(note: Element) -> Iterator[tuple[str, Element]]:
         row = lyric.get("number") or lyric.get("name") or str(position)
         seen[row] = seen.get(row, 0) + 1
         yield (row if seen[row] == 1 else f"{row}-{seen[row]}"), lyric
+
+
+def add_lyric(note: Element, lyric: Element) -> None:
+    """After the note's other lyrics, where the schema wants it, and indented like its neighbours."""
+    last = [child for child in note if child.tag not in ("play", "listen")][-1]
+    lyric.tail, last.tail = last.tail, note.text
+    last.addnext(lyric)
+
+
+def part_names(tree: Tree) -> dict[str, str]:
+    parts = tree.iterfind("part-list/score-part")
+    return {part.get("id", ""): " ".join((part.findtext("part-name") or "").split()) for part in parts}
 
 
 def title(tree: Tree) -> str:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from lxml import etree
+
 from gagast.scores.document import Element
 
 _LABEL = re.compile(r"\s*(?:\(?\d{1,2}(?:[-,&]\d{1,2})*(?:[.,):、．]+|(?=\s|$))|(?:v|vs|verse|chorus|refrain)\.? ?\d*[.:])\s*", re.I)
@@ -43,3 +45,10 @@ def read_lyric(lyric: Element) -> Lyric:
         extends=any(each.get("type") != "stop" for each in lyric.iterchildren("extend")),
         ends_line=lyric.find("end-line") is not None or lyric.find("end-paragraph") is not None,
     )
+
+
+def add_label(lyric: Element, label: str) -> None:
+    """As a text of its own: Verovio takes a number with Chinese in the same text for all label and no syllable."""
+    text, gap = etree.Element("text"), etree.Element("elision")
+    text.text, gap.text = label, "\u00a0"
+    lyric[:0] = [text, gap]

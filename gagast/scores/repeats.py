@@ -1,5 +1,6 @@
 """Repeat signs, endings and jumps: the order in which a part's bars are sung."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -44,3 +45,45 @@ def read_bars(measures: list[tuple[str, Element]]) -> list[Bar]:
         if "stop" in marks or "discontinue" in marks or times is not None:
             endings = frozenset()
     return bars
+
+
+def playing_order(bars: list[Bar]) -> list[tuple[int, int]]:
+    """Each bar as it is played, with how often its section was played before.
+
+    After D.C. or D.S. the repeats are not taken again, and the last ending is.
+    """
+    order: list[tuple[int, int]] = []
+    visits = [0] * len(bars)
+    place, start, turn, jumped, earlier = 0, 0, 1, False, 0
+
+    def marked(jump: str, default: int) -> int:
+        return next((i for i, bar in enumerate(bars) if jump in bar.jumps), default)
+
+    while place < len(bars) and len(order) < _MOST_PASSES * len(bars):
+        bar = bars[place]
+        after_endings = place > 0 and bars[place - 1].endings and not bar.endings
+        if place != start and (bar.opens or after_endings):
+            start, turn = place, 1
+        if bar.endings:
+            volta = list(itertools.takewhile(lambda each: each.endings, bars[place:]))
+            last = max(max(each.endings) for each in volta)
+            if (last if jumped else turn) not in bar.endings:
+                place += 1
+                continue
+        else:
+            earlier = visits[place]
+        order.append((place, earlier))
+        visits[place] += 1
+        if jumped and "fine" in bar.jumps:
+            break
+        if jumped and "tocoda" in bar.jumps and marked("coda", 0) > place:
+            place = marked("coda", 0)
+        elif bar.times and not jumped and (bar.endings or turn < bar.times) and turn < _MOST_PASSES:
+            place, turn = start, turn + 1
+        elif not jumped and bar.jumps & {"dacapo", "dalsegno"}:
+            place, jumped = marked("segno", 0) if "dalsegno" in bar.jumps else 0, True
+        else:
+            place += 1
+            if bar.times and not bar.endings:
+                start, turn = place, 1
+    return order

@@ -1,17 +1,22 @@
 """A score that is open: its file's tree, and the song that was read from it."""
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gagast.files import StrPath
-from gagast.scores import document
+from gagast.errors import GagastError
+from gagast.files import StrPath, read_bytes, read_lines
+from gagast.scores import document, importers
+from gagast.scores.line_breaks import with_breaks
+from gagast.scores.setting import with_english
 from gagast.scores.lines import find_line_ends, lines_of
 from gagast.scores.repeats import read_bars
 from gagast.scores.timeline import Timeline
 from gagast.scores.verses import Strand, read_strands
 from gagast.song import Song, Verse
+
+SUFFIXES = (*document.SUFFIXES, *importers.SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -34,18 +39,46 @@ def sung_parts(tree: document.Tree) -> Iterator[tuple[str, list[Strand], list[fl
 
 
 def _verses(tree: document.Tree) -> Iterator[Verse]:
-    names = {part.get("id"): part.findtext("part-name") or "" for part in tree.iterfind("part-list/score-part")}
+    names = document.part_names(tree)
     for part, strands, sections in sung_parts(tree):
-        name = " ".join(names.get(part, "").split())
+        name = names.get(part, "")
         for strand, ends in zip(strands, find_line_ends([each.syllables for each in strands], sections), strict=True):
             yield Verse(part, name, strand.voice, strand.row, lines_of(strand.syllables, ends))
 
 
-def parse_score(content: bytes, name: str) -> Score:
-    tree = document.parse(content, name)
-    song = Song(document.title(tree) or Path(name).stem, tuple(_verses(tree)))
-    return Score(name, tree, hashlib.sha256(content).hexdigest(), song)
+def score_of(tree: document.Tree, name: str, digest: str = "") -> Score:
+    return Score(name, tree, digest, Song(document.title(tree) or Path(name).stem, tuple(_verses(tree))))
 
 
-def read_score(path: StrPath) -> Score:
-    return parse_score(document.read_bytes(Path(path)), str(path))
+def _chosen(verses: Sequence[Verse], wanted: Sequence[str], kind: str, name: str) -> tuple[Verse, ...]:
+    def names(verse: Verse) -> list[str]:
+        return [verse.part, verse.part_name] if kind == "part" else [verse.row]
+
+    for each in wanted:
+        if not any(each.lower() in map(str.lower, names(verse)) for verse in verses):
+            known = ", ".join(dict.fromkeys(" ".join(names(verse)).strip() for verse in verses)) or "none"
+            raise GagastError(f"{name} has no {kind} {each} with words; it has {known}.")
+    lowered = {each.lower() for each in wanted}
+    return tuple(verse for verse in verses if not wanted or lowered.intersection(map(str.lower, names(verse))))
+
+
+def read_score(
+    path: StrPath,
+    *,
+    parts: Sequence[str] = (),
+    verses: Sequence[str] = (),
+    english: StrPath | None = None,
+    lines: StrPath | None = None,
+) -> Score:
+    """`parts` (ids or names) and `verses` (lyric numbers) choose what the song holds.
+
+    `english` is a text file of verses to set under the tune, and `lines` a file of corrected line breaks.
+    """
+    content, name = read_bytes(path), str(path)
+    score = score_of(document.parse(importers.as_musicxml(content, name), name), name, hashlib.sha256(content).hexdigest())
+    if english is not None:
+        tree = with_english(score.tree, score.song, read_lines(english, western=True), str(english))
+        score = score_of(tree, name, score.digest)
+    song = score.song if lines is None else with_breaks(score.song, read_lines(lines, western=True), str(lines))
+    chosen = _chosen(_chosen(song.verses, parts, "part", name), [*map(str, verses)], "verse", name)
+    return replace(score, song=replace(song, verses=chosen))

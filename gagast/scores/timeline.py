@@ -23,6 +23,8 @@ class Event:
     grace: bool
     tied: bool
     """It continues the note before it."""
+    chord: list[Element] = field(default_factory=list)
+    """Its `<note>` elements."""
     lyrics: dict[str, Element] = field(default_factory=dict)
 
 
@@ -35,7 +37,7 @@ def number(text: str | None, default: float = 0.0) -> float:
     return value
 
 
-def _pitch(note: Element) -> int | None:
+def pitch_of(note: Element) -> int | None:
     pitch = note.find("pitch")
     if pitch is None:
         return None
@@ -43,10 +45,9 @@ def _pitch(note: Element) -> int | None:
     return 12 * (int(number(pitch.findtext("octave"), 4)) + 1) + step + round(number(pitch.findtext("alter")))
 
 
-def _bar_length(time: Element, default: float) -> float:
-    beats = sum(map(int, re.findall(r"\d{1,3}", time.findtext("beats") or "")))
-    unit = sum(map(int, re.findall(r"\d{1,3}", time.findtext("beat-type") or "")))
-    return 4 * beats / unit if beats and unit else default
+def _meter(time: Element) -> tuple[int, int] | None:
+    beats, unit = (sum(map(int, re.findall(r"\d{1,3}", time.findtext(tag) or ""))) for tag in ("beats", "beat-type"))
+    return (beats, unit) if beats and unit else None
 
 
 class Timeline:
@@ -55,7 +56,10 @@ class Timeline:
     def __init__(self, part: str, measures: list[tuple[str, Element]]) -> None:
         self.events: list[Event] = []
         self.starts = [0.0]
-        self._divisions, self._bar_length, self._count = 1.0, 4.0, 0
+        self.meters: list[tuple[int, int]] = []
+        self.keys: list[int] = []
+        """Each bar's key signature, in sharps."""
+        self._divisions, self._meter, self._key, self._count = 1.0, (4, 4), 0, 0
         for position, (bar, measure) in enumerate(measures):
             try:
                 self._read(position, bar or str(position + 1), measure)
@@ -68,7 +72,8 @@ class Timeline:
             if element.tag == "attributes":
                 self._divisions = number(element.findtext("divisions"), self._divisions)
                 if (time := element.find("time")) is not None:
-                    self._bar_length = _bar_length(time, self._bar_length)
+                    self._meter = _meter(time) or self._meter
+                self._key = max(-7, min(7, int(number(element.findtext("key/fifths"), self._key))))
                 continue
             duration = max(0.0, number(element.findtext("duration")) / self._divisions)
             if element.tag == "backup":
@@ -80,16 +85,19 @@ class Timeline:
 
     def _read(self, position: int, bar: str, measure: Element) -> None:
         placed = list(self._placed(measure))
-        length = max((onset + duration for _, onset, duration in placed), default=self._bar_length)
+        self.meters.append(self._meter)
+        self.keys.append(self._key)
+        full = 4 * self._meter[0] / self._meter[1]
+        length = max((onset + duration for _, onset, duration in placed), default=full)
         # A short bar is an upbeat if it opens the piece or completes a short bar.
         before = self.starts[-1] - self.starts[-2] if position else 0.0
-        upbeat = length < self._bar_length and (not position or abs(before + length - self._bar_length) < 1e-6)
-        shift = self._bar_length - length if upbeat else 0.0
+        upbeat = length < full and (not position or abs(before + length - full) < 1e-6)
+        shift = full - length if upbeat else 0.0
         for element, onset, duration in placed:
             if element.tag == "note":
-                beat = round((onset + shift) / self._bar_length, 4) % 1
+                beat = round((onset + shift) / full, 4) % 1
                 time, fermata = round(self.starts[-1] + onset, 4), element.find("notations/fermata") is not None
-                self._add(element, Note(self._count, bar, time, round(duration, 4), _pitch(element), beat, fermata))
+                self._add(element, Note(self._count, bar, time, round(duration, 4), pitch_of(element), beat, fermata))
                 self._count += 1
         self.starts.append(self.starts[-1] + length)
 
@@ -103,5 +111,6 @@ class Timeline:
             tied = any(tie.get("type") == "stop" for tie in element.iter("tie", "tied"))
             rest, grace = element.find("rest") is not None, element.find("grace") is not None
             self.events.append(event := Event(element, note, voice, len(self.starts) - 1, rest, grace, tied))
+        event.chord.append(element)
         for row, lyric in lyric_rows(element):
             event.lyrics.setdefault(row, lyric)

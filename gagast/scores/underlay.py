@@ -10,8 +10,8 @@ from lxml import etree
 from gagast.errors import GagastError
 from gagast.fit.tune import Groups, grouped
 from gagast.mandarin.characters import is_han
-from gagast.scores.document import Element, Tree, part_measures
-from gagast.scores.lyrics import read_lyric
+from gagast.scores.document import Element, Tree, add_lyric, part_measures
+from gagast.scores.lyrics import add_label, read_lyric
 from gagast.scores.timeline import Event, Timeline
 from gagast.song import Line, Note
 
@@ -44,13 +44,6 @@ class Underlay:
         if is_han(cells[-1][-1]):
             cells[-1] += next((mark for end, mark in _ENDINGS.items() if end in self.line.syllables[-1].closing), "")
         return cells
-
-
-def _insert(note: Element, lyric: Element) -> None:
-    """After the note's other lyrics, where the schema wants it, and indented like its neighbours."""
-    last = [child for child in note if child.tag not in ("play", "listen")][-1]
-    lyric.tail, last.tail = last.tail, note.text
-    last.addnext(lyric)
 
 
 def _remove(lyric: Element) -> None:
@@ -113,10 +106,10 @@ class _PartWriter:
             english = copy.deepcopy(lyric)
             english.attrib.clear()
             english.set("number", self._extra_number("english", row))
-            english.set("name", "english")
+            english.set("name", f"english-{row}")
             for text in english.iterchildren("text"):
                 text.set(XML_LANG, "en")
-            _insert(event.element, english)
+            add_lyric(event.element, english)
 
     def _clear(self, underlay: Underlay, sung: list[tuple[Note, ...]]) -> dict[int, Element]:
         """Take away what the new words leave no place for. Returns the extenders that stay, by note."""
@@ -150,16 +143,17 @@ class _PartWriter:
             if owner.row not in event.lyrics:
                 event.lyrics[owner.row] = etree.Element("lyric", dict(originals[notes[0].index].items()))
                 event.lyrics[owner.row].attrib.pop("id", None)
-                _insert(event.element, event.lyrics[owner.row])
+                add_lyric(event.element, event.lyrics[owner.row])
             lyric = event.lyrics[owner.row]
             lyric.set("number", lyric.get("number") or owner.row)
             extend = extenders.get(notes[0].index, etree.Element("extend") if len(notes) > 1 else None)
-            label = f"{owner.label}\u00a0" if owner.label and notes[0] == owner.notes[0] else ""
-            _fill(lyric, label + text, self._language, extend, notes is sung[-1])
+            _fill(lyric, text, self._language, extend, notes is sung[-1])
+            if owner.label and notes[0] == owner.notes[0]:
+                add_label(lyric, owner.label)
             if "pinyin" in self._extra_rows:
-                extra = etree.Element("lyric", number=self._extra_number("pinyin", owner.row), name="pinyin")
-                _fill(extra, label + pinyin, "zh-Latn-pinyin", None, notes is sung[-1])
-                _insert(event.element, extra)
+                extra = etree.Element("lyric", number=self._extra_number("pinyin", owner.row), name=f"pinyin-{owner.row}")
+                _fill(extra, pinyin, "zh-Latn-pinyin", None, notes is sung[-1])
+                add_lyric(event.element, extra)
 
 
 def with_underlay(

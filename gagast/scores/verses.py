@@ -72,6 +72,8 @@ def _rows(events: list[Event]) -> dict[str, list[list[_Sung]]]:
     for event in events:
         for row, element in event.lyrics.items():
             lyric = read_lyric(element)
+            if element.get("name", "").startswith("pinyin-"):
+                continue
             if lyric.text:
                 by_voice.setdefault((row, event.voice), []).append(_Sung(event, row, lyric))
             elif run := by_voice.get((row, event.voice)):

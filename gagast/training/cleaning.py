@@ -14,6 +14,7 @@ from gagast.english.spelling import modernise
 from gagast.errors import GagastError
 from gagast.files import text_lines
 from gagast.mandarin.characters import han_only, is_han, simplified
+from gagast.song import letters
 from gagast.training.recipes import Corpus
 
 Row = tuple[str, ...]
@@ -54,8 +55,7 @@ def _words(english: str) -> list[str]:
 
 def fingerprint(text: str) -> int:
     """A number that is the same for two spellings of a line that differ only in case and punctuation."""
-    letters = re.sub(r"[\W_]", "", text.lower())
-    return int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=7).digest())
+    return int.from_bytes(hashlib.blake2b(letters(text).encode(), digest_size=7).digest())
 
 
 class HeldOut:
@@ -79,8 +79,7 @@ class HeldOut:
 
 
 def _is_english(text: str) -> bool:
-    letters = re.sub(r"[\W\d_]", "", text)
-    return bool(letters) and letters.isascii()
+    return letters(text).isascii() and re.search("[A-Za-z]", text) is not None
 
 
 def _fault(row: Row, corpus: Corpus, longest: int) -> str | None:

@@ -9,12 +9,13 @@ from rapidfuzz import fuzz, process
 
 from gagast.english.spelling import modernise
 from gagast.errors import GagastError
-from gagast.files import StrPath, text_lines
+from gagast.files import StrPath, read_lines
 from gagast.mandarin.characters import han_only, simplified
 from gagast.mandarin.reading import read
+from gagast.song import letters
 from gagast.tables import english_and_chinese, has_header
 from gagast.translation.given import line_orders
-from gagast.translation.worksheet import Entry, Worksheet, letters
+from gagast.translation.worksheet import Entry, Worksheet
 
 MOST_VERSIONS, LONGEST_VERSION = 40, 80
 _SIMILAR = 88
@@ -82,7 +83,7 @@ class Drafts:
 
 
 def read_drafts(path: StrPath) -> Drafts:
-    lines = [line for line in text_lines(path) if han_only(line) and not line.lstrip().startswith("#")]
+    lines = [line for line in read_lines(path) if han_only(line) and not line.lstrip().startswith("#")]
     if has_header(path) or sum(bool(re.search("[A-Za-z]{2}", line)) for line in lines) > len(lines) / 2:
         grouped = itertools.groupby(english_and_chinese(path), lambda row: _key(row[0]))
         rows = [(key, [version for _, chinese in group for version in versions_in(chinese)]) for key, group in grouped]

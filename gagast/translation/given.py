@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gagast.errors import GagastError
-from gagast.files import StrPath, text_lines
+from gagast.files import StrPath, read_lines
 from gagast.fit.findings import fit_cost
 from gagast.fit.groupings import layouts
 from gagast.fit.rules import Rules
@@ -14,8 +14,8 @@ from gagast.fit.tune import tune_of
 from gagast.mandarin.characters import BLANK, sung_characters
 from gagast.mandarin.reading import read
 from gagast.scores.lines import lines_of
-from gagast.song import Song
-from gagast.translation.worksheet import Entry, Occurrence, Worksheet, letters, load_worksheet
+from gagast.song import Song, letters
+from gagast.translation.worksheet import Entry, Occurrence, Worksheet, load_worksheet
 
 Lyrics = StrPath | Sequence[str] | Worksheet
 Place = tuple[Entry, Occurrence]
@@ -29,7 +29,7 @@ def read_lyrics(lyrics: Lyrics) -> Worksheet | list[str]:
         return lyrics
     if isinstance(lyrics, Sequence) and not isinstance(lyrics, str):
         return list(lyrics)
-    lines = list(text_lines(lyrics))
+    lines = read_lines(lyrics)
     is_json = Path(lyrics).suffix.lower() == ".json" or "".join(lines).lstrip().startswith("{")
     return load_worksheet(lyrics) if is_json else lines
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gagast.errors import GagastError
-from gagast.files import check_writable, make_folder, reading
-from gagast.scores.document import SUFFIXES
-from gagast.translation.result import REPORTS, Translation, check_suffix
+from gagast.files import make_folder, reading
+from gagast.scores.exporters import Sheet, check_export
+from gagast.scores.score import SUFFIXES
+from gagast.translation.result import Translation, check_report
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,18 @@ class Job:
     rival: Path | None = None
     """An earlier score that has the same output."""
 
-    def check(self, overwrite: bool) -> None:
+    def check(self, sheet: Sheet, overwrite: bool) -> None:
         """Fail now, and not after translating, if any of the files cannot be written."""
         if self.rival:
             raise GagastError(f"{self.score} and {self.rival} would both be written to {self.output}; rename one.")
         if self.output.exists() and self.output.samefile(self.score):
             raise GagastError(f"{self.output} is the score itself; choose another output, or the English would be lost.")
-        for path, suffixes in ((self.output, SUFFIXES), *((report, REPORTS) for report in self.reports)):
-            check_suffix(path, suffixes)
-            check_writable(path, overwrite)
+        check_export(self.output, sheet, overwrite)
+        for report in self.reports:
+            check_report(report, overwrite)
 
-    def save(self, translation: Translation, keep_source: bool, pinyin: bool) -> None:
-        translation.save(self.output, keep_source=keep_source, pinyin=pinyin, overwrite=True)
+    def save(self, translation: Translation, keep_source: bool, pinyin: bool, sheet: Sheet) -> None:
+        translation.save(self.output, keep_source=keep_source, pinyin=pinyin, sheet=sheet, overwrite=True)
         for report in self.reports:
             translation.save_report(report, overwrite=True)
 

@@ -1,13 +1,14 @@
 """A finished translation, and the files that can be made from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gagast.errors import GagastError
-from gagast.files import StrPath, check_writable, write_file
+from gagast.files import StrPath, check_suffix, check_writable, write_file
 from gagast.mandarin.characters import simplified
 from gagast.mandarin.dictionary import glosses
 from gagast.scores import document
+from gagast.scores.exporters import PERFORMED, Sheet, export
 from gagast.scores.score import Score
 from gagast.scores.underlay import Underlay, with_underlay
 from gagast.translation.worksheet import Entry, Gloss, Worksheet
@@ -15,9 +16,9 @@ from gagast.translation.worksheet import Entry, Gloss, Worksheet
 REPORTS = (".json", ".html", ".htm")
 
 
-def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise GagastError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
+def check_report(path: Path, overwrite: bool) -> None:
+    check_suffix(path, REPORTS)
+    check_writable(path, overwrite)
 
 
 @dataclass(frozen=True)
@@ -42,21 +43,18 @@ class Translation:
         traditional = sum(a != b for a, b in zip(text, simplified(text), strict=False)) > len(text) / 20
         return with_underlay(self.score.tree, underlays, traditional, pinyin, keep_source)
 
-    def save(self, path: StrPath, *, keep_source: bool = False, pinyin: bool = False, overwrite: bool = False) -> None:
+    def save(self, path: StrPath, *, keep_source: bool = False, pinyin: bool = False, sheet: Sheet | None = None, overwrite: bool = False) -> None:
         """Write the score with its Mandarin, in the format that the name's ending says."""
-        path = Path(path)
-        check_suffix(path, document.SUFFIXES)
-        check_writable(path, overwrite)
-        content = document.serialise(self.tree(keep_source, pinyin))
-        write_file(path, document.compress(content) if path.suffix.lower() == ".mxl" else content)
+        # A performance shows no pinyin, but takes the readings that a user overrode from that row.
+        tree = self.tree(keep_source, pinyin or Path(path).suffix.lower() in PERFORMED)
+        export(replace(self.score, tree=tree), path, sheet, overwrite)
 
     def save_report(self, path: StrPath, *, overwrite: bool = False) -> None:
         """The worksheet as .json, or a page to read as .html."""
         from gagast.translation.report import report_page
 
         path = Path(path)
-        check_suffix(path, REPORTS)
-        check_writable(path, overwrite)
+        check_report(path, overwrite)
         for entry in self.lines:
             entry.refresh()
             entry.gloss = [Gloss(word=word, meaning=meaning) for word, meaning in glosses(entry.reading(), entry.english)]

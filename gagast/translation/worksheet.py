@@ -4,7 +4,6 @@ This is a stored format. `worksheet.schema.json` describes it, and every later r
 """
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, Self
@@ -12,13 +11,13 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from gagast.errors import GagastError
-from gagast.files import StrPath, text_lines, write_file
+from gagast.files import StrPath, read_lines, write_file
 from gagast.fit.findings import Finding, findings
 from gagast.fit.tune import Groups, Tune, syllable_groups, tune_of
 from gagast.mandarin.characters import BLANK, sung_characters
 from gagast.mandarin.reading import Reading, read, tone_marked
 from gagast.scores.score import Score
-from gagast.song import Line, Song, Syllable
+from gagast.song import Line, Song, Syllable, letters
 from gagast.translation.options import Setting
 
 FORMAT = 1
@@ -157,11 +156,6 @@ class Worksheet(Record):
         write_file(Path(path), self.model_dump_json(indent=1) + "\n")
 
 
-def letters(english: str) -> str:
-    """What two printings of the same words have in common."""
-    return re.sub(r"[\W_]", "", english.lower())
-
-
 def start_worksheet(score: Score, song: Song, setting: Setting, language: str = "en") -> Worksheet:
     """Lines with the same words and length share an entry, so that they get the same Mandarin."""
     entries: dict[tuple[str, int], Entry] = {}
@@ -181,7 +175,7 @@ def start_worksheet(score: Score, song: Song, setting: Setting, language: str = 
 
 def load_worksheet(path: StrPath) -> Worksheet:
     try:
-        stored = json.loads("\n".join(text_lines(path)))
+        stored = json.loads("\n".join(read_lines(path)))
         if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
             raise GagastError(f"{path} is not a gagast worksheet.")
         if stored["format"] > FORMAT:

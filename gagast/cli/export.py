@@ -1,0 +1,23 @@
+"""gagast export"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import gagast
+from gagast.cli.arguments import add_sheet_arguments, sheet_of
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser("export", help="make sheet music, a lyric sheet or a synthesiser's file from a score")
+    parser.add_argument("score", metavar="SCORE")
+    formats = ".pdf .svg .png .musicxml .mxl .mid .ustx .ufdata .txt .lrc"
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help=f"ending in one of {formats}")
+    parser.add_argument("--force", action="store_true", help="overwrite the file if it exists")
+    add_sheet_arguments(parser.add_argument)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    gagast.export(gagast.read_score(args.score), args.output, sheet_of(args), args.force)
+    print(f"Wrote {args.output}")

@@ -1,0 +1,52 @@
+"""Files made from a score. The name's ending chooses the format."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from gagast.errors import GagastError
+from gagast.files import StrPath, check_suffix, check_writable, write_file
+from gagast.scores import document
+from gagast.scores.score import Score, score_of
+
+SHEETS = (".pdf", ".svg", ".png")
+# Formats made from the song as it is performed, and their modules, which are imported only when used.
+PERFORMED = {".mid": "midi", ".midi": "midi", ".ustx": "synthesisers", ".ufdata": "synthesisers", ".txt": "text", ".lrc": "text"}
+SUFFIXES = (*document.SUFFIXES, *SHEETS, *PERFORMED)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """What an engraved sheet shows besides the score."""
+
+    title: str = ""
+    """The Chinese title."""
+    translator: str = ""
+    jianpu: bool = False
+
+
+def check_export(path: Path, sheet: Sheet, overwrite: bool) -> None:
+    check_suffix(path, SUFFIXES)
+    if sheet != Sheet() and path.suffix.lower() not in SHEETS:
+        raise GagastError(f"--jianpu, --title and --translator are for a sheet: {', '.join(SHEETS)}.")
+    check_writable(path, overwrite)
+
+
+def render(tree: document.Tree, name: str, suffix: str, sheet: Sheet) -> bytes:
+    if suffix in document.SUFFIXES:
+        content = document.serialise(tree)
+        return document.compress(content) if suffix == ".mxl" else content
+    if suffix in SHEETS:
+        from gagast.scores.exporters.sheets import engrave
+
+        return engrave(score_of(tree, name), suffix[1:], sheet)
+    from gagast.scores.exporters.performance import perform
+
+    module = import_module(f"{__name__}.{PERFORMED[suffix]}")
+    return bytes(module.WRITERS[suffix](perform(score_of(tree, name))))
+
+
+def export(score: Score, path: StrPath, sheet: Sheet | None = None, overwrite: bool = False) -> None:
+    path, sheet = Path(path), sheet or Sheet()
+    check_export(path, sheet, overwrite)
+    write_file(path, render(score.tree, score.name, path.suffix.lower(), sheet))

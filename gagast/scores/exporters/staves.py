@@ -1,0 +1,85 @@
+"""Staff notation, engraved by Verovio, one picture for each system."""
+
+import copy
+import re
+from typing import Any
+
+import verovio
+from lxml import etree
+
+from gagast.errors import GagastError
+from gagast.scores import document
+from gagast.scores.exporters.sheets import FONTS, row_order
+from gagast.scores.lyrics import add_label, read_lyric
+from gagast.mandarin.characters import han_only
+from gagast.scores.score import Score
+
+_OPTIONS = {
+    "pageWidth": 2100,
+    "systemMaxPerPage": 1,
+    "adjustPageHeight": True,
+    "breaks": "auto",
+    "header": "none",
+    "footer": "none",
+    "pageMarginTop": 20,
+    "pageMarginBottom": 20,
+    "pageMarginLeft": 40,
+    "pageMarginRight": 20,
+    "lyricSize": 4.5,
+    "lyricHeightFactor": 1.15,
+    "lyricTopMinMargin": 4.0,
+    "lyricWordSpace": 1.6,
+    "svgViewBox": True,
+    "smuflTextFont": "none",
+    "xmlIdSeed": 1,
+}
+_WIDE = re.compile("[\u2e80-\ud7ff\uff00-\uffef\U00020000-\U0003ffff]")
+_SPACER = "\u2060"
+"""Verovio takes any character that Times lacks for half an em wide, so each Chinese one gets this beside it."""
+
+
+def _partwise(tree: document.Tree) -> document.Tree:
+    tree = copy.deepcopy(tree)
+    root = tree.getroot()
+    if root.tag == "score-timewise":
+        parts = document.part_measures(tree)
+        for measure in root.findall("measure"):
+            root.remove(measure)
+        for name, measures in parts.items():
+            part = etree.SubElement(root, "part", id=name)
+            for bar, music in measures:
+                etree.SubElement(part, "measure", number=bar).extend(music)
+        root.tag = "score-partwise"
+    return tree
+
+
+def _prepared(tree: document.Tree) -> str:
+    """Rows are numbered in the order to print them, and their fonts and positions are left to the engraver."""
+    tree = _partwise(tree)
+    for part in tree.iterfind("part"):
+        lyrics = [(row_order(row, lyric), lyric) for note in part.iter("note") for row, lyric in document.lyric_rows(note)]
+        rows = {order: number for number, order in enumerate(sorted({order for order, _ in lyrics}), 1)}
+        for order, lyric in lyrics:
+            lyric.attrib.clear()
+            lyric.set("number", str(rows[order]))
+            label, first = read_lyric(lyric).label, lyric.find("text")
+            if label and first is not None and han_only(first.text or ""):
+                first.text = (first.text or "").replace(label, "", 1).strip()
+                add_label(lyric, label)
+            for text in lyric.iterchildren("text"):
+                text.attrib.clear()
+                text.text = _WIDE.sub(rf"\g<0>{_SPACER}", (text.text or "").replace("\u00a0", " "))
+    return etree.tostring(tree.getroot(), encoding="unicode")
+
+
+def _finished(svg: str) -> str:
+    return re.sub('font-family="Times[^"]*"', f'font-family="{FONTS}"', svg.replace(_SPACER, ""))
+
+
+def systems(score: Score) -> list[str]:
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit: Any = verovio.toolkit()
+    toolkit.setOptions(_OPTIONS)
+    if not toolkit.loadData(_prepared(score.tree)):
+        raise GagastError(f"{score.name} cannot be engraved: Verovio does not accept it.")
+    return [_finished(toolkit.renderToSVG(page)) for page in range(1, toolkit.getPageCount() + 1)]

@@ -1,0 +1,56 @@
+"""ABC, MIDI, MEI and kern, by way of music21's streams."""
+
+import contextlib
+import io
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import music21
+from lxml import etree
+
+from gagast.errors import GagastError
+from gagast.files import decoded
+from gagast.scores.document import parse_xml
+from gagast.scores.importers.abc import read_abc
+from gagast.scores.importers.midi import read_midi
+
+
+def _read_kern(text: str) -> Any:
+    """music21 ties a lyric spine to its notes only by staff number, so each gets that of the spine to its left."""
+    rows = [row for row in text.splitlines() if not row.startswith("*staff")]
+    top = next(i for i, row in enumerate(rows) if row.startswith("**"))
+    kinds = re.sub(r"\*\*(silbe|lyrics)", "**text", rows[top]).split("\t")
+    staves = [f"*staff{kinds.count('**kern') + 1 - kinds[: i + 1].count('**kern')}" for i in range(len(kinds))]
+    rows[top : top + 1] = ["\t".join(kinds), "\t".join(staves)]
+    return music21.converter.parseData("\n".join(rows), format="humdrum")
+
+
+def _read(content: bytes, name: str, kind: str) -> Any:
+    if kind == "MIDI":
+        return read_midi(content)
+    if kind == "MEI":
+        return music21.converter.parseData(etree.tostring(parse_xml(content, name).getroot(), encoding="unicode"), format="mei")
+    text = decoded(content, name, western=True)
+    return read_abc(text, name) if kind == "ABC" else _read_kern(text)
+
+
+def convert(content: bytes, name: str, kind: str) -> bytes:
+    try:
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+            stream = _read(content, name, kind)
+            stream.metadata = stream.metadata or music21.metadata.Metadata()
+            stream.metadata.title = stream.metadata.title or Path(name).stem
+            stream.splitAtDurations(recurse=True)
+            musicxml = music21.musicxml.m21ToXml.GeneralObjectExporter(stream).parse()
+    except GagastError:
+        raise
+    except Exception as error:  # music21 fails on a damaged file with any exception at all.
+        reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:120]
+        raise GagastError(f"{name} cannot be read as {kind} ({reason}); export it as MusicXML.") from None
+    # music21 signs a score that has no composer, and gives parts random ids, which a worksheet could not refer to.
+    musicxml = re.sub(rb"<creator[^>]*>Music21</creator>", b"", musicxml)
+    for number, part in enumerate(re.findall(rb'<score-part id="([^"]+)"', musicxml), 1):
+        musicxml = musicxml.replace(b'id="%s"' % part, b'id="P%d"' % number)
+    return bytes(musicxml)
