@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from gagast.translation.worksheet import load_worksheet
 
 __version__ = "0.1.0"
-__all__ = ["GagastError", "Options", "Sheet", "Translator", "check", "export", "load_worksheet", "read_score", "translate"]
+__all__ = [
+    "GagastError",
+    "Options",
+    "Sheet",
+    "Translator",
+    "check",
+    "export",
+    "load_worksheet",
+    "read_score",
+    "translate",
+]
 
 # Imported on first use, so that a command pays only for what it needs.
 _HOMES = {

@@ -1,56 +1,76 @@
-"""Reading a two-language table, as a person or a spreadsheet saved it."""
+"""Reading tables as a person or a spreadsheet saved them."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from gagast.errors import GagastError
 from gagast.files import StrPath, read_lines
 from gagast.mandarin.characters import han_only
 
-_ENGLISH, _CHINESE = {"english", "en", "source", "英文", "英语"}, {"chinese", "mandarin", "zh", "target", "中文", "汉语"}
+Columns = Mapping[str, Sequence[str]]
+"""For each column, the headings that it may have, in lower case."""
+PAIR: Columns = {
+    "english": ("english", "en", "source", "英文", "英语"),
+    "chinese": ("chinese", "mandarin", "zh", "target", "中文", "汉语"),
+}
+_SEPARATORS = "\t,;|，"
 
 
-def _rows(lines: list[str], separator: str) -> list[list[str]]:
-    """A tab-separated file may have bare quotation marks, so each of its lines is read by itself."""
-    rows = []
-    for line in lines:
-        try:
-            cells = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True), [])
-        except csv.Error:
-            cells = line.split(separator)
-        rows.append([cell.strip() for cell in cells])
-    return rows
+def _cells(line: str, separator: str) -> list[str]:
+    """A tab-separated file may have bare quotation marks, so each line is read by itself."""
+    try:
+        cells = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True), [])
+    except csv.Error:
+        cells = line.split(separator)
+    return [cell.strip() for cell in cells]
 
 
-def _header(rows: list[list[str]]) -> tuple[int, int, int] | None:
-    """The header's row, and its English and Chinese columns."""
-    for number, row in enumerate(rows[:20]):
-        english, chinese = ([i for i, cell in enumerate(row) if cell.lower() in names] for names in (_ENGLISH, _CHINESE))
-        if english and chinese:
-            return number, english[0], chinese[0]
+def named_rows(lines: Sequence[str], needed: Columns) -> list[tuple[int, dict[str, str]]] | None:
+    """The numbered rows under the first header that has these columns, or None if there is no such header."""
+    names = {heading: name for name, headings in needed.items() for heading in headings}
+    for top, line in enumerate(lines[:20]):
+        for separator in _SEPARATORS:
+            header = [names.get(cell.lower(), cell.lower()) for cell in _cells(line, separator)]
+            if needed.keys() <= set(header):
+                rows = (
+                    (n, _cells(each, separator)) for n, each in enumerate(lines[top + 1 :], top + 2) if each != line
+                )
+                padding = [""] * len(header)
+                return [
+                    (n, dict(zip(header, row + padding, strict=False)))
+                    for n, row in rows
+                    if any(row) and row[0][:1] != "#"
+                ]
     return None
 
 
-def has_header(path: StrPath) -> bool:
-    lines = read_lines(path)[:20]
-    return any(_header(_rows(lines, separator)) for separator in "\t,;")
+def pair_rows(path: StrPath) -> Iterator[dict[str, str]]:
+    """Rows with an english and a chinese cell. With no header, each row's cells are told apart by language."""
+    lines = read_lines(path)
+    if (rows := named_rows(lines, PAIR)) is not None:
+        for number, row in rows:
+            if han_only(row["chinese"]):
+                yield row
+            elif han_only(row["english"]):
+                raise GagastError(
+                    f"Line {number} of {path} has Chinese in its english column, and none in its chinese one."
+                )
+        return
+    separator = max(_SEPARATORS, key=lambda each: sum(each in line for line in lines))
+    for cells in (_cells(line, separator) for line in lines if not line.lstrip().startswith("#")):
+        if len(cells) > 1 and (chinese := [cell for cell in cells if han_only(cell)]):
+            others = ["", "", *(cell for cell in cells if re.search(r"\w", cell) and not han_only(cell))]
+            yield {"song": others[-2], "english": others[-1], "chinese": chinese[-1]}
 
 
-def english_and_chinese(path: StrPath) -> Iterator[tuple[str, str]]:
-    """From the columns named english and chinese, or with no header, from each row's two languages."""
-    lines = ["" if line.lstrip().startswith("#") else line for line in read_lines(path)]
-    for separator in "\t,;|":
-        if header := _header(_rows(lines[:20], separator)):
-            top, english, chinese = header
-            for number, row in enumerate(_rows(lines[top + 1 :], separator), top + 2):
-                cells = [*row, *[""] * max(english, chinese), ""]
-                if han_only(cells[chinese]) and cells[chinese] not in _CHINESE:
-                    yield cells[english], cells[chinese]
-                elif han_only("".join(row)) and not _header([row]):
-                    raise GagastError(f"Line {number} of {path} has no Chinese in its chinese column.")
-            return
-    separator = max("\t,;，", key=lambda each: sum(each in line for line in lines))
-    for row in _rows(lines, separator):
-        if len(row) > 1 and (chinese_cells := [cell for cell in row if han_only(cell)]):
-            yield next((cell for cell in row if re.search("[A-Za-z]", cell) and not han_only(cell)), ""), chinese_cells[0]
+def write_tsv(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
+    """A cell that a spreadsheet would run as a formula gets a space before it."""
+
+    def cell(value: object) -> str:
+        text = " ".join(str(value).split())
+        return f" {text}" if isinstance(value, str) and text[:1] in tuple('=+-@"') else text
+
+    return "".join(
+        "\t".join(map(cell, row)) + "\n" for row in [columns, *([row[name] for name in columns] for row in rows)]
+    )

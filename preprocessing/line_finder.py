@@ -46,7 +46,10 @@ def read_parts(folder: Path) -> list[Part]:
             ]
             for bare, lower in ((False, False), (True, False), (False, True), (True, True)):
                 verses = [
-                    [replace(s, closing=s.closing * (not bare), text=s.text.lower() if lower else s.text) for s in each.syllables]
+                    [
+                        replace(s, closing=s.closing * (not bare), text=s.text.lower() if lower else s.text)
+                        for s in each.syllables
+                    ]
                     for each in strands
                 ]
                 cues = [own_cues(verse, sections) for verse in verses]
@@ -65,7 +68,7 @@ def fit_network(parts: list[Part], cues: list[list[np.ndarray]]) -> tuple[np.nda
     x, y, weight = (torch.tensor(np.array(column), dtype=torch.float32) for column in zip(*rows, strict=True))
     torch.manual_seed(0)
     network = torch.nn.Sequential(torch.nn.Linear(x.shape[1], HIDDEN), torch.nn.Tanh(), torch.nn.Linear(HIDDEN, 1))
-    optimiser = torch.optim.Adam(network.parameters(), 0.03, weight_decay=1e-4)
+    optimiser = torch.optim.Adam(network.parameters(), 0.03, weight_decay=3e-4)
     for _ in range(400):
         optimiser.zero_grad()
         torch.nn.functional.binary_cross_entropy_with_logits(network(x)[:, 0], y, weight).backward()
@@ -79,15 +82,16 @@ def held_out_f1(parts: list[Part], cues: list[list[np.ndarray]], weights: dict[s
     for part, part_cues in zip(parts, cues, strict=True):
         for verse, ends, verse_cues in zip(part.verses, part.ends, part_cues, strict=True):
             if ends and part.held_out:
-                odds = lines.log_odds(verse_cues, weights["shared_hidden"], weights["shared_output"])
-                found = lines.best_ends(verse, lines.constrained(verse, odds), weights["lengths"], weights["evenness"])
+                found = lines.best_ends(
+                    verse, lines.end_odds(verse, verse_cues, weights), weights["lengths"], weights["evenness"]
+                )
                 right, total = right + 2 * len(ends.intersection(found)), total + len(ends) + len(found)
     return right / total
 
 
 def main() -> None:
     parts = read_parts(Path(sys.argv[1]))
-    weights: dict[str, Any] = {"evenness": np.array([0.5, 1.0])}
+    weights: dict[str, Any] = {"evenness": np.array([0.5, 1.0]), "trust": np.array(1.0)}
     weights["own_hidden"], weights["own_output"] = fit_network(parts, [part.cues for part in parts])
     cues = [lines.second_cues(part.verses, part.cues, weights) for part in parts]
     weights["shared_hidden"], weights["shared_output"] = fit_network(parts, cues)
@@ -97,7 +101,9 @@ def main() -> None:
     for name, kept in (("as written", True), ("stripped", False)):
         chosen = [i for i, part in enumerate(parts) if part.as_written == kept]
         print(f"held-out F1, {name}: {held_out_f1([parts[i] for i in chosen], [cues[i] for i in chosen], weights):.3f}")
-    rows = (f"{json.dumps(name)}: {json.dumps(values.astype(float).round(3).tolist())}" for name, values in weights.items())
+    rows = (
+        f"{json.dumps(name)}: {json.dumps(values.astype(float).round(3).tolist())}" for name, values in weights.items()
+    )
     lines.WEIGHTS.write_text("{\n" + ",\n".join(rows) + "\n}\n")
 
 

@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 def write(tmp_path):
     def write(name, content):
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(exist_ok=True, parents=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 

@@ -64,7 +64,9 @@ def _part(music):
 
 
 def musicxml(*parts, title="Test"):
-    names = "".join(f'<score-part id="P{n}"><part-name>Voice {n}</part-name></score-part>' for n in range(1, len(parts) + 1))
+    names = "".join(
+        f'<score-part id="P{n}"><part-name>Voice {n}</part-name></score-part>' for n in range(1, len(parts) + 1)
+    )
     music = "".join(f'<part id="P{n}">{_part(part)}</part>' for n, part in enumerate(parts, 1))
     head = f"<work><work-title>{escape(title)}</work-title></work><part-list>{names}</part-list>"
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<score-partwise version="4.0">{head}{music}</score-partwise>'

@@ -5,7 +5,7 @@ import pytest
 from scoring import name_of
 
 import gagast
-from gagast.fit.padding import padding_cost
+from gagast.fit.padding import Licence, padding_cost
 from gagast.fit.rules import PaperRules
 from gagast.fit.tune import Slot, move_between
 
@@ -16,12 +16,16 @@ def kinds(path):
 
 @pytest.mark.parametrize(
     ("pitches", "text", "heard"),
-    [("8 15 13 1 10 8", "归来吧归来哟", "guǐ"), ("13 15 13 10", "似在眼前", "sǐ"), ("8 8 8 13 13 8", "小松树快长大", "shǔ")],
+    [
+        ("8 15 13 1 10 8", "归来吧归来哟", "guǐ"),
+        ("13 15 13 10", "似在眼前", "sǐ"),
+        ("8 8 8 13 13 8", "小松树快长大", "shǔ"),
+    ],
 )
 def test_the_known_misheard_lines_are_flagged(score, command, pitches, text, heard):
     notes = (f"{name_of(59 + int(pitch))}={character}" for pitch, character in zip(pitches.split(), text, strict=True))
     status, out, _ = command("check", "--score", score(" ".join(notes) + "$"), "--json")
-    contrary = [each for each in json.loads(out)["lines"][0]["findings"] if each["kind"] == "contrary"]
+    contrary = [each for each in json.loads(out)["lines"][0]["findings"] if each["kind"] in ("contrary", "leap")]
     assert status == 0
     assert any(f"may be heard as {heard}" in each["reason"] and each["bar"] == "1" for each in contrary)
 
@@ -56,10 +60,12 @@ def test_the_papers_costs():
     rules = PaperRules()
     assert rules.move_cost(-1, 4, 1, True) == pytest.approx(-0.5 * math.log(1 - 3 / 4))
     assert rules.move_cost(-2, 4, 1, True) == pytest.approx(-0.5 * math.log(0.01))
-    assert [rules.split_cost(Slot((60,), rest=rest)) for rest in (0, 1, 2)] == pytest.approx([0, 1.0397, 6.9078], abs=1e-3)
+    assert [rules.split_cost(Slot((60,), rest=rest)) for rest in (0, 1, 2)] == pytest.approx(
+        [0, 1.0397, 6.9078], abs=1e-3
+    )
 
 
-def test_stutters_cost_and_doubled_words_do_not():
-    assert padding_cost("轻轻唱", False, False) == 0
-    assert padding_cost("我我唱", False, False) > padding_cost("唱歌唱", False, False) > 0
-    assert padding_cost("唱啊", False, False) > padding_cost("唱啊", False, True) == 0
+def test_padding_costs_unless_the_english_does_the_same():
+    texts = ("我我唱", "轻轻轻", "唱啊", "唱歌唱", "轻轻唱", "唱歌")
+    assert [padding_cost(text, Licence(False, False, False)) for text in texts] == [8, 8.7, 3, 1.5, 0.7, 0]
+    assert {padding_cost(text, Licence()) for text in texts} == {0}

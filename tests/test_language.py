@@ -46,7 +46,14 @@ def test_typed_english_is_cut_into_syllables():
 
 @pytest.mark.parametrize(
     ("text", "tones"),
-    [("永远", [2, 3]), ("你追我赶", [3, 1, 2, 3]), ("不要", [2, 4]), ("一天", [4, 1]), ("唯一的", [2, 1, 5]), ("朋友", [2, 5])],
+    [
+        ("永远", [2, 3]),
+        ("你追我赶", [3, 1, 2, 3]),
+        ("不要", [2, 4]),
+        ("一天", [4, 1]),
+        ("唯一的", [2, 1, 5]),
+        ("朋友", [2, 5]),
+    ],
 )
 def test_spoken_tones(text, tones):
     assert read(text).spoken_tones([False] * len(text)) == tones

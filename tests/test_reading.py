@@ -80,7 +80,10 @@ def test_wrong_syllabic_and_typed_dashes(score):
 
 def test_rows_by_name_and_by_place(score):
     two = "<lyric><text>{}</text></lyric><lyric><text>{}</text></lyric>"
-    assert verses(score(f"C={two.format('one', 'two')} D={two.format('day', 'nights')}")) == [["one day"], ["two nights"]]
+    assert verses(score(f"C={two.format('one', 'two')} D={two.format('day', 'nights')}")) == [
+        ["one day"],
+        ["two nights"],
+    ]
     assert read_score(score('C=<lyric·number="chorus"><text>sing</text></lyric>')).song.verses[0].row == "chorus"
 
 
@@ -174,7 +177,11 @@ def test_abc(write, encoding):
 
 def midi_file(kind, *tracks):
     file = mido.MidiFile(ticks_per_beat=480)
-    tune = [mido.Message(state, note=60 + i, time=time) for i in range(6) for state, time in (("note_on", 0), ("note_off", 480))]
+    tune = [
+        mido.Message(state, note=60 + i, time=time)
+        for i in range(6)
+        for state, time in (("note_on", 0), ("note_off", 480))
+    ]
     words = ([mido.MetaMessage(kind, text=text, time=time) for time, text in track] for track in tracks)
     file.tracks += map(mido.MidiTrack, [tune, *words])
     file.save(file=(saved := io.BytesIO()))
@@ -192,11 +199,16 @@ def test_karaoke_text(write):
 
 
 def test_kern(write):
-    assert verses(write("a.krn", "**kern\t**text\n*M2/4\t*\n=1\t=1\n4c\tEve-\n4d\t-ning\n=2\t=2\n2e\tstar\n*-\t*-\n")) == [["Evening star"]]
+    assert verses(
+        write("a.krn", "**kern\t**text\n*M2/4\t*\n=1\t=1\n4c\tEve-\n4d\t-ning\n=2\t=2\n2e\tstar\n*-\t*-\n")
+    ) == [["Evening star"]]
 
 
 def test_mei(write):
-    tune = "".join(f'<note pname="{p}" oct="4" dur="2"><verse n="1"><syl>{w}</syl></verse></note>' for p, w in (("c", "Good"), ("e", "night")))
+    tune = "".join(
+        f'<note pname="{p}" oct="4" dur="2"><verse n="1"><syl>{w}</syl></verse></note>'
+        for p, w in (("c", "Good"), ("e", "night"))
+    )
     staves = '<scoreDef><staffGrp><staffDef n="1" lines="5"/></staffGrp></scoreDef>'
     body = f'{staves}<section><measure n="1"><staff n="1"><layer n="1">{tune}</layer></staff></measure></section>'
     mei = f'<mei xmlns="http://www.music-encoding.org/ns/mei"><music><body><mdiv><score>{body}</score></mdiv></body></music></mei>'
@@ -217,7 +229,12 @@ def test_a_verse_that_is_only_text_follows_the_first(score, write):
     path = score(sung("The sun is gone", "and night is here", "Sing on, sing on"))
     text = write("more.txt", "2. The morning comes\nwith golden light\n")
     assert verses(path, english=text)[1] == ["The morning comes", "with golden light"]
-    assert [s.pitches for s in read_score(path, english=text).song.verses[1].syllables] == [(60,), (62,), (64,), (65,)] * 2
+    assert [s.pitches for s in read_score(path, english=text).song.verses[1].syllables] == [
+        (60,),
+        (62,),
+        (64,),
+        (65,),
+    ] * 2
 
 
 def test_words_for_a_tune_that_has_none(score, write):

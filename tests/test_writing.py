@@ -10,8 +10,8 @@ from lxml import etree
 from scoring import SONGS, music_of, row_of
 
 import gagast
-from gagast.scores.exporters.numbered import numbered_bars
 from gagast.scores.document import part_measures
+from gagast.scores.exporters.numbered import numbered_bars
 
 VOLTAS = "|: C=1.·We/2.·They D=go/walk E=down/by F | [1 G:2=home,$ G:2~ :| [2 C:4=me!$ ]"
 WORDS = ["我们回家", "他们走过"]
@@ -75,7 +75,10 @@ def test_compressed_output_reads_back(score):
 def test_openutau_gets_repeats_verses_ties_and_melismas(score):
     notes = yaml.safe_load(saved(score(VOLTAS), "a.ustx", WORDS).read_text())["voice_parts"][0]["notes"]
     assert " ".join(note["lyric"] for note in notes) == "我 们 回 +~ 家 他 们 走 +~ 过"
-    assert [(note["position"], note["duration"], note["tone"]) for note in notes[4:6]] == [(1920, 1920, 67), (3840, 480, 60)]
+    assert [(note["position"], note["duration"], note["tone"]) for note in notes[4:6]] == [
+        (1920, 1920, 67),
+        (3840, 480, 60),
+    ]
 
 
 def ufdata_lyrics(path):
@@ -122,6 +125,15 @@ def test_sheets_take_any_title_as_text(score, suffix, magic, jianpu):
 def test_numbered_notation():
     score = gagast.read_score(SONGS / "amazing-grace.musicxml")
     bars = numbered_bars(part_measures(score.tree)["P1"], list(score.song.verses))
-    signs = [(sign.figure, sign.octave, sign.underlines, sign.dots) for bar in (*bars[:2], bars[9]) for sign in bar.signs]
+    signs = [
+        (sign.figure, sign.octave, sign.underlines, sign.dots) for bar in (*bars[:2], bars[9]) for sign in bar.signs
+    ]
     assert bars[0].heading.split() == ["1=G", "3/4"]
-    assert signs[:6] == [("5", -1, 0, 0), ("1", 0, 0, 0), ("–", 0, 0, 0), ("3", 0, 1, 0), ("1", 0, 1, 0), ("5", 0, 0, 1)]
+    assert signs[:6] == [
+        ("5", -1, 0, 0),
+        ("1", 0, 0, 0),
+        ("–", 0, 0, 0),
+        ("3", 0, 1, 0),
+        ("1", 0, 1, 0),
+        ("5", 0, 0, 1),
+    ]

@@ -14,7 +14,9 @@ from gagast.translation.options import Setting
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("check", help="show where Mandarin lyrics fight their tune")
     add_score_arguments(parser.add_argument)
-    parser.add_argument("--lyrics", metavar="FILE", help="text or a worksheet to check in place of the score's own words")
+    parser.add_argument(
+        "--lyrics", metavar="FILE", help="text or a worksheet to check in place of the score's own words"
+    )
     parser.add_argument("--setting", choices=get_args(Setting), default="syllable", help="how --lyrics takes the notes")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(run=run)
@@ -27,11 +29,23 @@ def run(args: argparse.Namespace) -> None:
     places = [place for verse in worksheet.verses() for place in verse]
     if args.json:
         lines = [
-            dict(part=each.part, verse=each.verse, line=each.number, mandarin=entry.mandarin, pinyin=entry.pinyin)
+            {
+                "part": each.part,
+                "verse": each.verse,
+                "line": each.number,
+                "mandarin": entry.mandarin,
+                "pinyin": entry.pinyin,
+            }
             | {"findings": [asdict(finding) for finding in each.findings]}
             for entry, each in places
         ]
-        print(json.dumps({"format": 1, "title": worksheet.title, "notes": worksheet.notes, "lines": lines}, indent=1, ensure_ascii=False))
+        print(
+            json.dumps(
+                {"format": 1, "title": worksheet.title, "notes": worksheet.notes, "lines": lines},
+                indent=1,
+                ensure_ascii=False,
+            )
+        )
         return
     kinds = [finding.kind for _, each in places for finding in each.findings]
     serious = sum(kind in SERIOUS for kind in kinds)

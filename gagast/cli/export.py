@@ -11,7 +11,7 @@ from gagast.cli.arguments import add_sheet_arguments, sheet_of
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("export", help="make sheet music, a lyric sheet or a synthesiser's file from a score")
     parser.add_argument("score", metavar="SCORE")
-    formats = ".pdf .svg .png .musicxml .mxl .mid .ustx .ufdata .txt .lrc"
+    formats = ".pdf .svg .png .musicxml .mxl .mid .wav .ustx .ufdata .txt .lrc"
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help=f"ending in one of {formats}")
     parser.add_argument("--force", action="store_true", help="overwrite the file if it exists")
     add_sheet_arguments(parser.add_argument)

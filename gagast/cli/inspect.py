@@ -18,7 +18,9 @@ _LANGUAGES = {"en": "", "zh": ", Chinese", "other": ", not English"}
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("inspect", help="show the verses, lines, syllables and notes of a score")
     add_score_arguments(parser.add_argument)
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the lines as text, to correct for --lines")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="write the lines as text, to correct for --lines"
+    )
     parser.add_argument("--force", action="store_true", help="overwrite that file if it exists")
     parser.set_defaults(run=run)
 

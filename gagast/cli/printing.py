@@ -25,7 +25,9 @@ def _line(entry: "Entry", occurrence: "Occurrence", every_reason: bool) -> Itera
     mild = []
     for finding in occurrence.findings:
         if every_reason or finding.kind in SERIOUS:
-            rows.append(f"{'!' if finding.kind in SERIOUS else '~'} bar {finding.bar}, {finding.characters}: {finding.reason}")
+            rows.append(
+                f"{'!' if finding.kind in SERIOUS else '~'} bar {finding.bar}, {finding.characters}: {finding.reason}"
+            )
         else:
             mild.append(f"{finding.characters} ({finding.kind})")
     if mild:

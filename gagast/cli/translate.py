@@ -17,9 +17,22 @@ def add_to(commands: Any) -> None:
     parser.set_defaults(run=run)
     add = parser.add_argument_group("files").add_argument
     add_score_arguments(add, "FILE|DIR")
-    add("-o", "--output", type=Path, metavar="FILE|DIR", help="its ending chooses the format (default: song.zh.musicxml beside the score)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE|DIR",
+        help="its ending chooses the format (default: song.zh.musicxml beside the score)",
+    )
     add("--force", action="store_true", help="overwrite files that exist")
-    add("--report", type=Path, action="append", default=[], metavar="FILE", help="the worksheet (.json) or a page (.html)")
+    add(
+        "--report",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the worksheet (.json) or a page (.html)",
+    )
     add("--keep-source", action="store_true", help="keep the English as another row")
     add("--pinyin", action="store_true", help="add a row of pinyin")
     add("--script", choices=get_args(choices.Script))
@@ -34,13 +47,22 @@ def add_to(commands: Any) -> None:
 
     add = parser.add_argument_group("fit").add_argument
     add("--preset", choices=get_args(choices.Preset), help="how much sense may yield to the tune (default: balanced)")
-    add("--setting", choices=get_args(choices.Setting), help="a character for each syllable (default) or note, or as reads best")
+    add(
+        "--setting",
+        choices=get_args(choices.Setting),
+        help="a character for each syllable (default) or note, or as reads best",
+    )
     add("--rhyme", metavar="auto|off|AABB|CLASS", help="default: auto, which rhymes where the English does")
     for name, what in WEIGHTS.items():
         add(f"--{name}-weight", type=float, metavar="W", help=f"the cost of {what}")
 
     add = parser.add_argument_group("model and search").add_argument
-    add("--model", default="builtin", metavar="NAME|FOLDER", help="a gagast or transformers model, or a chat model's name")
+    add(
+        "--model",
+        default="builtin",
+        metavar="NAME|FOLDER",
+        help="a gagast or transformers model, or a chat model's name",
+    )
     add("--endpoint", metavar="URL", help="an OpenAI-compatible chat API, to which the lyrics are then sent")
     add("--timeout", type=float, default=120.0, metavar="SECONDS", help="for each chat request (default: 120)")
     add("--device", default="auto", help="cpu, cuda, cuda:1... (default: CUDA if there is one)")
@@ -57,7 +79,9 @@ def add_to(commands: Any) -> None:
 def _options(args: argparse.Namespace) -> Options:
     given = {name: value for name, value in vars(args).items() if value is not None}
     weights = {name: given[f"{name}_weight"] for name in WEIGHTS if f"{name}_weight" in given}
-    return Options(weights=weights, **{field.name: given[field.name] for field in fields(Options) if field.name in given})
+    return Options(
+        weights=weights, **{field.name: given[field.name] for field in fields(Options) if field.name in given}
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -89,7 +113,9 @@ def run(args: argparse.Namespace) -> int:
                 complain(error)
         else:
             notes = "".join(f"Note: {note}\n" for note in translation.worksheet.notes)
-            tqdm.write(plain(f"{notes if args.quiet else worksheet_text(translation.worksheet) + chr(10)}Wrote {job.output}"))
+            tqdm.write(
+                plain(f"{notes if args.quiet else worksheet_text(translation.worksheet) + chr(10)}Wrote {job.output}")
+            )
     if many and failures:
         complain(f"{failures} of {len(jobs)} scores could not be translated.")
     return int(failures > 0)

@@ -8,12 +8,14 @@ from gagast.english.spelling import modern_word
 
 
 @lru_cache(maxsize=1 << 14)
-def rhyme_keys(word: str) -> frozenset[str]:
+def rhyme_keys(word: str, loosely: bool = True) -> frozenset[str]:
     """Words rhyme if they share a key: a sound in capitals, or in lower case a spelling, as in love and prove."""
     word = re.sub(r"^'+|[^a-z']|'+$", "", word.lower().replace("’", "'"))
     if not look_up(word).rhymes and re.fullmatch(r"[a-z]+(?:'[a-z]+)*", word):
         word = modern_word(word).split()[-1]
     entry = look_up(word)
+    if not loosely:
+        return entry.rhymes
     keys = set(entry.rhymes)
     # Verse lets the last syllable of "eternity" rhyme with "thee".
     if entry.syllables > 2 and any(key.endswith(" IY") for key in keys):

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from gagast.fit.rules import Rules
-from gagast.fit.tones import is_contrary, suited_moves
+from gagast.fit.tones import is_contrary, is_stray_leap, suited_moves
 from gagast.fit.tune import Tune
 from gagast.mandarin.reading import Reading, in_tone
 from gagast.mandarin.syllables import NEUTRAL, tone_of
 from gagast.mandarin.words import FUNCTION_CHARACTERS, is_closed
 
-Kind = Literal["contrary", "tone", "melisma", "rest", "stress", "vowel"]
-SERIOUS: tuple[Kind, ...] = ("contrary", "rest")
+Kind = Literal["contrary", "leap", "tone", "melisma", "rest", "stress", "vowel"]
+SERIOUS: tuple[Kind, ...] = ("contrary", "leap", "rest")
 """The kinds that can make a listener hear another word."""
+
+MOVE_KINDS: tuple[Kind, ...] = ("contrary", "leap", "tone")
 
 _MOVES = {-2: "leaps down", -1: "steps down", 0: "stays level", 1: "steps up", 2: "leaps up"}
 _CONTOURS = {"rise": "rise", "fall": "fall", "dip": "dip", "peak": "rise and fall"}
@@ -47,12 +49,18 @@ def is_content(character: str, tone: int) -> bool:
     return tone != NEUTRAL and character not in FUNCTION_CHARACTERS
 
 
+def _move_kind(move: int, first: int, second: int) -> Kind:
+    return "contrary" if is_contrary(move, first, second) else "leap" if is_stray_leap(move, first, second) else "tone"
+
+
 def clashes(reading: Reading, tune: Tune, rules: Rules) -> Iterator[Clash]:
     tones, ends = heard_tones(reading, tune, rules.sandhi), reading.word_ends()
     content = [is_content(character, tone) for character, tone in zip(reading.text, tones, strict=True)]
     for i, (slot, tone) in enumerate(zip(tune, tones, strict=True)):
-        if slot.move is not None and (cost := rules.move_cost(slot.move, tones[i - 1], tone, content[i - 1] or content[i])):
-            yield Clash("contrary" if is_contrary(slot.move, tones[i - 1], tone) else "tone", i - 1, i + 1, cost)
+        if slot.move is not None and (
+            cost := rules.move_cost(slot.move, tones[i - 1], tone, content[i - 1] or content[i])
+        ):
+            yield Clash(_move_kind(slot.move, tones[i - 1], tone), i - 1, i + 1, cost)
         if len(slot.pitches) > 1 and (cost := rules.melisma_cost(slot.contour, tone)):
             yield Clash("melisma", i, i + 1, cost)
         if i + 1 not in ends and (cost := rules.split_cost(slot)):
@@ -69,7 +77,7 @@ def fit_cost(reading: Reading, tune: Tune, rules: Rules) -> float:
 
 def _reason(clash: Clash, reading: Reading, tune: Tune, tones: list[int]) -> str:
     i, slot = clash.start, tune[clash.start]
-    if clash.kind in ("contrary", "tone"):
+    if clash.kind in MOVE_KINDS:
         move = tune[i + 1].move
         assert move is not None
         spoken = min(suited_moves(tones[i], tones[i + 1]), key=lambda suited: abs(suited - move))

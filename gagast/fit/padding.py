@@ -1,8 +1,18 @@
 """The ways in which a model fills a syllable without saying anything: stutters, repeats and fillers."""
 
+from typing import NamedTuple
+
 from gagast.mandarin.words import FILLERS, FUNCTION_CHARACTERS, bound_pairs
 
-STUTTER, REPEAT, FILLER = 6.0, 1.5, 3.0
+STUTTER, DOUBLING, REPEAT, FILLER = 8.0, 0.7, 1.5, 3.0
+
+
+class Licence(NamedTuple):
+    """What the English line does itself, and so the Mandarin may."""
+
+    stutter: bool = True
+    repeat: bool = True
+    exclaim: bool = True
 
 
 def repeat_cost(character: str) -> float:
@@ -10,12 +20,16 @@ def repeat_cost(character: str) -> float:
     return REPEAT / 3 if character in FUNCTION_CHARACTERS else REPEAT
 
 
-def padding_cost(text: str, may_repeat: bool, may_exclaim: bool) -> float:
-    """`may_repeat` and `may_exclaim` say that the English line does so itself. Doubled words like 轻轻 are free."""
-    cost = 0.0 if may_exclaim else FILLER * sum(character in FILLERS for character in text)
-    for i, character in enumerate("" if may_repeat else text):
-        if i and text[i - 1] == character:
-            cost += STUTTER * (character * 2 not in bound_pairs())
+def doubling_cost(character: str) -> float:
+    """For singing it twice in a row, which costs little if that makes a word, such as 轻轻."""
+    return DOUBLING if character * 2 in bound_pairs() else STUTTER
+
+
+def padding_cost(text: str, licence: Licence) -> float:
+    cost = 0.0 if licence.exclaim else FILLER * sum(character in FILLERS for character in text)
+    for i, character in enumerate(text):
+        if text[:i].endswith(character):
+            cost += (STUTTER if text[:i].endswith(character * 2) else doubling_cost(character)) * (not licence.stutter)
         elif character in text[:i]:
-            cost += repeat_cost(character)
+            cost += repeat_cost(character) * (not licence.repeat)
     return cost

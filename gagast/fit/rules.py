@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar
 
-from gagast.fit.tones import is_contrary, melisma_suits, move_score, suited_moves
+from gagast.fit.tones import is_contrary, is_stray_leap, melisma_suits, move_score, suited_moves
 from gagast.fit.tune import Contour, Slot
 
 
@@ -27,6 +27,8 @@ class Rules:
         """`content` is whether either syllable carries meaning rather than grammar."""
         if is_contrary(move, first, second):
             return self.tone * (2.0 if content else 1.5)
+        if is_stray_leap(move, first, second):
+            return self.tone * (1.4 if content else 1.0)
         return self.tone * (move not in suited_moves(first, second))
 
     def melisma_cost(self, contour: Contour, tone: int) -> float:

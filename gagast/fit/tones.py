@@ -29,6 +29,11 @@ def is_contrary(move: int, first: int, second: int) -> bool:
     return all(move * suited < 0 for suited in suited_moves(first, second))
 
 
+def is_stray_leap(move: int, first: int, second: int) -> bool:
+    """A leap that no suited move even leans toward. It misleads too, as 归来 sung up a fifth becomes 鬼来."""
+    return abs(move) == 2 and all(move * suited <= 0 for suited in suited_moves(first, second))
+
+
 def move_score(move: int, first: int, second: int) -> float:
     """The paper's soft fit: 1 for a suited move, less a quarter for each class that it is off."""
     return 1 - min(abs(move - suited) for suited in suited_moves(first, second)) / 4

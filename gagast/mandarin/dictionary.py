@@ -11,7 +11,15 @@ from pypinyin.contrib.tone_convert import to_tone3
 from gagast.mandarin.characters import simplified
 from gagast.mandarin.reading import Reading
 
-_PARTICLES = {"的": "of, 's", "了": "(done)", "着": "(-ing)", "吗": "(question)", "吧": "(urging)", "们": "(plural)", "地": "(-ly)"}
+_PARTICLES = {
+    "的": "of, 's",
+    "了": "(done)",
+    "着": "(-ing)",
+    "吗": "(question)",
+    "吧": "(urging)",
+    "们": "(plural)",
+    "地": "(-ly)",
+}
 _ASIDE = re.compile(r"surname|variant|abbr|CL:|pr\.|see |used in|[\u3400-\u9fff]")
 
 
@@ -41,7 +49,9 @@ def _meaning(word: str, pinyin: Sequence[str], stems: set[str]) -> str:
         for sense in re.split("[/;]", re.sub(r"\([^)]*\)", "", senses)):
             if sense.strip() and not _ASIDE.search(sense):
                 borne_out = len(sense) < 25 and bool(_stems(sense) & stems)
-                ranked.append(((not borne_out, reading.lower() != spoken, reading != spoken, len(ranked)), sense.strip()))
+                ranked.append(
+                    ((not borne_out, reading.lower() != spoken, reading != spoken, len(ranked)), sense.strip())
+                )
     return min(ranked)[1].removeprefix("to ") if ranked else "?"
 
 

@@ -92,6 +92,8 @@ def _word_pinyin(word: str) -> tuple[str, ...]:
             syllables[i] = usual_pinyin(character)
         elif i and word[i - 1 : i + 1] in _NEUTRAL_ENDINGS:
             syllables[i] = in_tone(syllables[i], NEUTRAL)
+        elif i == len(word) - 1 > 1 and character == "地" and (word[i - 1] == word[i - 2] or word[i - 1] == "然"):
+            syllables[i] = "de"
         elif character == "长" and _is_long(word):
             syllables[i] = "cháng"
     return tuple(syllables)

@@ -17,7 +17,9 @@ RHYME_CLASSES = (
 )
 NO_RHYME = len(RHYME_CLASSES)
 _BY_NAME = {
-    name: number for number, (pinyin, han, finals) in enumerate(RHYME_CLASSES) for name in (pinyin, han, *finals.split())
+    name: number
+    for number, (pinyin, han, finals) in enumerate(RHYME_CLASSES)
+    for name in (pinyin, han, *finals.split())
 }
 
 

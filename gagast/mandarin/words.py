@@ -9,7 +9,9 @@ from pypinyin.contrib.tone_convert import to_finals
 BOUND_PAIRS = Path(__file__).with_name("bound_pairs.txt.gz")
 """Built by `preprocessing/bound_pairs.py`."""
 
-FUNCTION_CHARACTERS = frozenset("的了着过们么吗呢吧啊呀哦啦之和与及在把被将于而且就也都又还这那个是我你他她它向从对为以所")
+FUNCTION_CHARACTERS = frozenset(
+    "的了着过们么吗呢吧啊呀哦啦之和与及在把被将于而且就也都又还这那个是我你他她它向从对为以所"
+)
 """Grammar rather than content: a listener restores them even when the tune distorts their tones."""
 WEAK_CHARACTERS = frozenset("的了着们么")
 """Never stressed in speech, in their usual readings."""

@@ -1,6 +1,7 @@
 """Examples as padded tensors, and the network's scores for their targets. Training and re-ranking share this."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -71,6 +72,8 @@ def target_losses(network: Network, batch: Sequence[Example], widths: Tensor, sm
     table = network.mandarin_table()
     memory = encode_distinct(network, [each.source for each in batch], device)
     states = network.decode(F.pad(target, (1, -1), value=START), tags, memory, table)
-    logits = network.logits(states, language, table).flatten(0, 1).float()
-    losses = F.cross_entropy(logits, target.flatten(), reduction="none", ignore_index=PAD, label_smoothing=smoothing)
-    return losses.view_as(target)
+    loss = partial(F.cross_entropy, reduction="none", ignore_index=PAD, label_smoothing=smoothing)
+    # With no gradients to keep, a few rows of logits at a time stay in the processor's cache.
+    rows = target.numel() if torch.is_grad_enabled() or device.type != "cpu" else 128
+    chunks = zip(states.flatten(0, 1).split(rows), target.flatten().split(rows), strict=True)
+    return torch.cat([loss(network.logits(x, language, table).float(), y) for x, y in chunks]).view_as(target)

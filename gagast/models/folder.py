@@ -6,11 +6,11 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from gagast.errors import GagastError
-from gagast.files import StrPath, make_folder, reading, replacing, write_file
+from gagast.files import StrPath, make_folder, reading, write_file
 from gagast.models import vocabulary as vocabularies
 from gagast.models.network import Network, Shape
 from gagast.models.vocabulary import Vocabulary
@@ -40,8 +40,7 @@ def _quantised(weights: dict[str, Tensor]) -> dict[str, Tensor]:
 def save_model(folder: Path, network: Network, vocabulary: Vocabulary, tasks: set[str], int8: bool) -> None:
     make_folder(folder)
     weights = {name: weight.detach().cpu() for name, weight in network.state_dict().items()}
-    with replacing(folder / "weights.safetensors") as scratch:
-        save_file(_quantised(weights) if int8 else weights, scratch)
+    write_file(folder / "weights.safetensors", save(_quantised(weights) if int8 else weights))
     write_file(folder / vocabularies.FILE_NAME, vocabulary.serialised)
     settings = {"format": FORMAT, "shape": asdict(network.shape), "tasks": sorted(tasks)}
     write_file(folder / "model.json", json.dumps(settings, indent=2) + "\n")

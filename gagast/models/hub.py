@@ -1,5 +1,6 @@
 """Any transformers sequence-to-sequence or causal model, as a writer for gagast's search."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +19,9 @@ from gagast.models.spelling import BETWEEN, OPENING, Move, moves, token_bytes
 # The token that starts Chinese output, and the tokenizer's name for English: NLLB, mBART-50, M2M-100.
 _LANGUAGE_CODES = {"zho_Hans": "eng_Latn", "zh_CN": "en_XX", "__zh__": "en"}
 _MARIAN_CODE = ">>cmn_Hans<<"
-_ENDINGS = {mark.encode() for mark in ("\n", "\n\n", ".", ",", "!", "?", "。", "，", "！", "？", "；", "。\n", "。\n\n")}
+_ENDINGS = {
+    mark.encode() for mark in ("\n", "\n\n", ".", ",", "!", "?", "。", "，", "！", "？", "；", "。\n", "。\n\n")
+}
 _EXAMPLES = "English: The river runs beside the hill\nChinese: 河水在山边流淌\n\nEnglish: I will wait for you\nChinese: 我会等着你\n\n"
 _FEWEST_CHARACTERS = 20
 
@@ -29,7 +32,9 @@ class HubModel:
         transformers.logging.set_verbosity_error()
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            kind = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
+            kind = (
+                transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
+            )
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             dtype = choose_dtype(self.device, precision)
             self.network: Any = kind.from_pretrained(name, dtype=dtype, use_safetensors=True, trust_remote_code=False)
@@ -53,7 +58,9 @@ class HubModel:
         self.widths[1] = 1
         ends = self.network.generation_config.eos_token_id
         ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
-        self.endings = torch.tensor(sorted(ends | {i for i, each in enumerate(spelt) if each in _ENDINGS}), device=self.device)
+        self.endings = torch.tensor(
+            sorted(ends | {i for i, each in enumerate(spelt) if each in _ENDINGS}), device=self.device
+        )
         self.rows = 64 if self.device.type == "cpu" else 256
         self._pieces = {piece: token for token, piece in enumerate(pieces)}
 
@@ -80,9 +87,15 @@ class HubModel:
             return list(tokenizer(f"{_EXAMPLES}English: {line}\nChinese:")["input_ids"])
         # Hunyuan-MT knows one instruction only, and its template ends by itself.
         hunyuan = "hunyuan" in self.network.config.model_type
-        ask = "把下面的文本翻译成中文，不要额外解释。" if hunyuan else f"把这句英文歌词译成{length}个字的中文歌词，只写译文，不加标点。"
+        ask = (
+            "把下面的文本翻译成中文，不要额外解释。"
+            if hunyuan
+            else f"把这句英文歌词译成{length}个字的中文歌词，只写译文，不加标点。"
+        )
         messages = [{"role": "user", "content": f"{ask}\n\n{line}"}]
-        text = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=not hunyuan, enable_thinking=False)
+        text = tokenizer.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=not hunyuan, enable_thinking=False
+        )
         return list(tokenizer(text, add_special_tokens=False)["input_ids"])
 
     def decoder(self, prompts: Sequence[Prompt]) -> "HubSteps":
@@ -114,12 +127,15 @@ class HubSteps:
 
     def _logits(self) -> Tensor:
         if self._seq2seq:
-            inputs = dict(encoder_outputs=BaseModelOutput(self._encoded), decoder_input_ids=self._next)  # type: ignore[arg-type]
+            inputs = {"encoder_outputs": BaseModelOutput(self._encoded), "decoder_input_ids": self._next}  # type: ignore[arg-type]
         else:
             places = (self._mask.cumsum(1) - 1).clamp(min=0)[:, -self._next.shape[1] :]
-            inputs = dict(input_ids=self._next, position_ids=places, logits_to_keep=1)
-        output = self._model.network(**inputs, attention_mask=self._mask, past_key_values=self._cache, use_cache=True)
-        self._cache = output.past_key_values
+            inputs = {"input_ids": self._next, "position_ids": places, "logits_to_keep": 1}
+        network = self._model.network
+        # transformers is renaming this argument, and both names are in use.
+        name = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
+        output = network(**inputs, **{name: self._cache}, attention_mask=self._mask, use_cache=True)
+        self._cache = next(value for value in output.values() if isinstance(value, transformers.Cache))
         return output.logits[:, -1]
 
     def log_probabilities(self, tokens: Tensor, left: Tensor) -> Tensor:

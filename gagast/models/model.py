@@ -10,16 +10,16 @@ from torch import Tensor
 from gagast.decoding.search import IMPOSSIBLE, follow
 from gagast.english.spelling import modernise
 from gagast.files import StrPath
+from gagast.mandarin.characters import BLANK
 from gagast.mandarin.rhymes import NO_RHYME
 from gagast.models.batches import Example, by_length, encode_distinct, padded, target_losses
 from gagast.models.folder import load_model
 from gagast.models.hardware import choose_device, choose_dtype
-from gagast.mandarin.characters import BLANK
 from gagast.models.interface import Prompt
 from gagast.models.network import DOMAINS, Tags, attend
 from gagast.models.vocabulary import END, MASK, SPECIALS, START, UNKNOWN, source_tokens
 
-_SCORING_TOKENS = 2048
+_SCORING_TOKENS = 1280
 _UNKNOWN_LOSS = 8.0
 """What a character outside the vocabulary costs: about as much as a rare one inside it."""
 
@@ -69,7 +69,9 @@ class Model:
         """log p(Mandarin | English, its length) for each (English, Mandarin)."""
         return self._log_probabilities(
             [
-                Example(self._source(self._english(en)), self.vocabulary.encode_mandarin(zh), "zh", self.domain, NO_RHYME)
+                Example(
+                    self._source(self._english(en)), self.vocabulary.encode_mandarin(zh), "zh", self.domain, NO_RHYME
+                )
                 for en, zh in pairs
             ]
         )
@@ -80,7 +82,13 @@ class Model:
             return [0.0] * len(pairs)
         return self._log_probabilities(
             [
-                Example(self._source(self.vocabulary.encode_mandarin(zh)), [*self._english(en), END], "en", self.domain, NO_RHYME)
+                Example(
+                    self._source(self.vocabulary.encode_mandarin(zh)),
+                    [*self._english(en), END],
+                    "en",
+                    self.domain,
+                    NO_RHYME,
+                )
                 for en, zh in pairs
             ]
         )

@@ -148,8 +148,8 @@ class Network(nn.Module):
         self.english_in = nn.Linear(width, width, False)
         self.english_out = nn.Linear(width, width, False)
         self.english_bias = nn.Parameter(torch.zeros(tokens))
-        rows = dict(tone=TONES, final=RHYMES, language=len(LANGUAGES), domain=len(DOMAINS), rhyme=RHYMES)
-        rows |= dict(place=shape.longest + 1, left=shape.longest + 1)
+        rows = {"tone": TONES, "final": RHYMES, "language": len(LANGUAGES), "domain": len(DOMAINS), "rhyme": RHYMES}
+        rows |= {"place": shape.longest + 1, "left": shape.longest + 1}
         self.tags = nn.ParameterDict({name: _table(count, width) for name, count in rows.items()})
         self.target_norm = nn.LayerNorm(width)
         nn.init.constant_(self.target_norm.weight, 0.5)

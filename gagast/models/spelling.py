@@ -58,5 +58,7 @@ def moves(tokens: Sequence[bytes]) -> Iterator[Move]:
         for before in sorted(unfinished) if continues and bare == spelt else [BETWEEN] * (not continues):
             whole = before + bare
             done = len(whole) - len(whole) % 3
-            if all(whole[i : i + 3] in characters for i in range(0, done, 3)) and (done == len(whole) or whole[done:] in unfinished):
+            if all(whole[i : i + 3] in characters for i in range(0, done, 3)) and (
+                done == len(whole) or whole[done:] in unfinished
+            ):
                 yield Move(token, whole[:done].decode(), before if bare == spelt else OPENING, whole[done:])

@@ -30,7 +30,9 @@ def _rebroken(verse: Verse, rows: list[tuple[int, str]], name: str) -> Verse:
     for number, text in rows:
         if not whole.startswith(text, done):
             expected = " ".join(syllable.text for syllable in syllables[counts.get(done, 0) :][:6])
-            raise GagastError(f'Line {number} of {name} is not the score\'s next words ("{expected}"); move only the breaks.')
+            raise GagastError(
+                f'Line {number} of {name} is not the score\'s next words ("{expected}"); move only the breaks.'
+            )
         if (done := done + len(text)) not in counts:
             raise GagastError(f"Line {number} of {name} ends in the middle of a note's syllable.")
         ends.append(counts[done])
@@ -53,4 +55,6 @@ def with_breaks(song: Song, lines: Sequence[str], name: str) -> Song:
             rows.append((number, letters(line)))
     if not sections:
         raise GagastError(f"{name} has no [part ...] heading; start from the file that gagast inspect -o writes.")
-    return replace(song, verses=tuple(_rebroken(v, sections[key], name) if key in sections else v for key, v in known.items()))
+    return replace(
+        song, verses=tuple(_rebroken(v, sections[key], name) if key in sections else v for key, v in known.items())
+    )

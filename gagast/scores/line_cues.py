@@ -54,6 +54,7 @@ def own_cues(syllables: Syllables, sections: Sequence[float]) -> np.ndarray:
                 capitals[j],
                 after.text[0].isupper(),
                 *habits,
+                look_up(words[i]).closes / 4,
                 syllable.rest > 0,
                 math.log2(1 + min(syllable.rest, 8)) / 2,
                 spans[i] / 2,
@@ -65,7 +66,6 @@ def own_cues(syllables: Syllables, sections: Sequence[float]) -> np.ndarray:
                 abs(after.notes[0].beat - syllables[0].notes[0].beat) < 0.01,
                 after.notes[0].beat == 0,
                 syllable.notes[0].beat == 0,
-                look_up(words[i]).closes / 4,
                 look_up(words[j]).opens / 4,
                 look_up(words[j]).closes / 4,
                 words[i] == words[j],
@@ -73,6 +73,12 @@ def own_cues(syllables: Syllables, sections: Sequence[float]) -> np.ndarray:
             ]
         )
     return np.array(rows, np.float32)
+
+
+def wording_odds(cues: np.ndarray) -> np.ndarray:
+    """From the first columns of `own_cues`: for punctuation and a capital, and against ending on "of" or "the"."""
+    marked, capital, punctuates, closes = cues[:, :3].max(1), cues[:, 4], cues[:, 6], cues[:, 8]
+    return np.asarray((marked - 0.6) * punctuates + capital + 2 * np.minimum(closes + 0.75, 0))
 
 
 def _elsewhere(keys: list[list[Hashable]], chances: list[np.ndarray]) -> list[np.ndarray]:
@@ -83,7 +89,9 @@ def _elsewhere(keys: list[list[Hashable]], chances: list[np.ndarray]) -> list[np
             totals[key][0] += 2 * chance - 1
             totals[key][1] += 1
     return [
-        np.array([(totals[key][0] - 2 * own + 1) / (totals[key][1] - 0.5) for key, own in zip(ks, cs.tolist(), strict=True)])
+        np.array(
+            [(totals[key][0] - 2 * own + 1) / (totals[key][1] - 0.5) for key, own in zip(ks, cs.tolist(), strict=True)]
+        )
         for ks, cs in zip(keys, chances, strict=True)
     ]
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from gagast.english.words import english_share
 from gagast.mandarin.characters import han_only
-from gagast.scores.line_cues import Syllables, own_cues, shared_cues
+from gagast.scores.line_cues import Syllables, own_cues, shared_cues, wording_odds
 from gagast.song import Line, words_of
 
 WEIGHTS = Path(__file__).with_name("line_finder.json")
@@ -69,8 +69,12 @@ def best_ends(syllables: Syllables, odds: np.ndarray, lengths: np.ndarray, evenn
     return ends[::-1]
 
 
-def constrained(syllables: Syllables, odds: np.ndarray) -> np.ndarray:
-    """No line ends inside a word, and none runs through a long silence."""
+def end_odds(syllables: Syllables, cues: np.ndarray, weights: dict[str, Any]) -> np.ndarray:
+    """No line ends inside a word, and none runs through a long silence.
+
+    The network has seen few songs, so what plain sense says of the words is added to it.
+    """
+    odds = log_odds(cues, weights["shared_hidden"], weights["shared_output"]) + weights["trust"] * wording_odds(cues)
     silent = [s.rest >= 8 or bool(after.label) for s, after in itertools.pairwise(syllables)]
     return np.where([s.joined for s in syllables], _NEVER, np.where([*silent, True], _ALWAYS, odds))
 
@@ -83,7 +87,7 @@ def find_line_ends(verses: Sequence[Syllables], sections: Sequence[float]) -> li
     weights, found = _weights(), []
     all_cues = second_cues(verses, [own_cues(verse, sections) for verse in verses], weights)
     for verse, cues in zip(verses, all_cues, strict=True):
-        odds = constrained(verse, log_odds(cues, weights["shared_hidden"], weights["shared_output"]))
+        odds = end_odds(verse, cues, weights)
         marked = [end for end, syllable in enumerate(verse, 1) if syllable.ends_line]
         ends = []
         for start, end in itertools.pairwise(sorted({0, *marked, len(verse)})):

@@ -7,7 +7,9 @@ from lxml import etree
 
 from gagast.scores.document import Element
 
-_LABEL = re.compile(r"\s*(?:\(?\d{1,2}(?:[-,&]\d{1,2})*(?:[.,):、．]+|(?=\s|$))|(?:v|vs|verse|chorus|refrain)\.? ?\d*[.:])\s*", re.I)
+_LABEL = re.compile(
+    r"\s*(?:\(?\d{1,2}(?:[-,&]\d{1,2})*(?:[.,):、．]+|(?=\s|$))|(?:v|vs|verse|chorus|refrain)\.? ?\d*[.:])\s*", re.I
+)
 _PARTS = re.compile(r"([\W\d_]*)(.*[^\W\d_][\u0300-\u036f]*)?(.*)", re.S)
 _DASHES = "-‐‑–"
 _SPACES = re.compile(r"[\s‿\ue550-\ue552]+")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gagast.errors import GagastError
-from gagast.files import StrPath, read_bytes, read_lines
+from gagast.files import StrPath, read_bytes, read_lines, reading
 from gagast.scores import document, importers
 from gagast.scores.line_breaks import with_breaks
-from gagast.scores.setting import with_english
 from gagast.scores.lines import find_line_ends, lines_of
 from gagast.scores.repeats import read_bars
+from gagast.scores.setting import with_english
 from gagast.scores.timeline import Timeline
 from gagast.scores.verses import Strand, read_strands
 from gagast.song import Song, Verse
@@ -50,6 +50,18 @@ def score_of(tree: document.Tree, name: str, digest: str = "") -> Score:
     return Score(name, tree, digest, Song(document.title(tree) or Path(name).stem, tuple(_verses(tree))))
 
 
+def scores_in(folder: Path, translations: bool = False) -> list[Path]:
+    """A folder's scores by name. Those that gagast wrote beside their originals count only as `translations`."""
+    with reading(folder):
+        paths = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file()]
+    paths = [
+        path for path in paths if not path.name.startswith(".") and (translations or not path.stem.endswith(".zh"))
+    ]
+    if not paths:
+        raise GagastError(f"{folder} has no score in it; their names end in {', '.join(SUFFIXES)}.")
+    return paths
+
+
 def _chosen(verses: Sequence[Verse], wanted: Sequence[str], kind: str, name: str) -> tuple[Verse, ...]:
     def names(verse: Verse) -> list[str]:
         return [verse.part, verse.part_name] if kind == "part" else [verse.row]
@@ -75,7 +87,9 @@ def read_score(
     `english` is a text file of verses to set under the tune, and `lines` a file of corrected line breaks.
     """
     content, name = read_bytes(path), str(path)
-    score = score_of(document.parse(importers.as_musicxml(content, name), name), name, hashlib.sha256(content).hexdigest())
+    score = score_of(
+        document.parse(importers.as_musicxml(content, name), name), name, hashlib.sha256(content).hexdigest()
+    )
     if english is not None:
         tree = with_english(score.tree, score.song, read_lines(english, western=True), str(english))
         score = score_of(tree, name, score.digest)

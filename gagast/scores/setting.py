@@ -46,7 +46,10 @@ def _bare_tune(timeline: Timeline) -> list[Syllable]:
         slurred = "start" in kinds or (slurred and "stop" not in kinds)
     # A tie counts with the silence here, for both only tell where a line may end.
     starts = [*(run[0].onset for run in runs[1:]), timeline.starts[-1]]
-    return [Syllable("-", tuple(run), rest=max(0, start - run[-1].onset - run[-1].duration)) for run, start in zip(runs, starts, strict=False)]
+    return [
+        Syllable("-", tuple(run), rest=max(0, start - run[-1].onset - run[-1].duration))
+        for run, start in zip(runs, starts, strict=False)
+    ]
 
 
 def _share_out(tune: Sequence[Syllable], counts: Sequence[int], stops: set[int]) -> list[int] | None:
@@ -79,7 +82,9 @@ def with_english(tree: Tree, song: Song, lines: Sequence[str], name: str) -> Tre
     events = {event.note.index: event for event in timeline.events}
     tune = list(model.syllables) if model else _bare_tune(timeline)
     stops = set(itertools.accumulate(len(line.syllables) for line in model.lines)) if model else set()
-    row = max((int(row) for event in timeline.events for row in event.lyrics if re.fullmatch("[0-9]{1,6}", row)), default=0)
+    row = max(
+        (int(row) for event in timeline.events for row in event.lyrics if re.fullmatch("[0-9]{1,6}", row)), default=0
+    )
     stanzas = list(_stanzas(lines))
     stanzas = stanzas[1:] if len(stanzas) > 1 and len(stanzas[0]) == 1 < len(stanzas[1]) else stanzas  # A title.
     if not stanzas or not tune:

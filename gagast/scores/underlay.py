@@ -151,13 +151,19 @@ class _PartWriter:
             if owner.label and notes[0] == owner.notes[0]:
                 add_label(lyric, owner.label)
             if "pinyin" in self._extra_rows:
-                extra = etree.Element("lyric", number=self._extra_number("pinyin", owner.row), name=f"pinyin-{owner.row}")
+                extra = etree.Element(
+                    "lyric", number=self._extra_number("pinyin", owner.row), name=f"pinyin-{owner.row}"
+                )
                 _fill(extra, pinyin, "zh-Latn-pinyin", None, notes is sung[-1])
                 add_lyric(event.element, extra)
 
 
 def with_underlay(
-    tree: Tree, underlays: Sequence[Underlay], traditional: bool = False, pinyin: bool = False, keep_source: bool = False
+    tree: Tree,
+    underlays: Sequence[Underlay],
+    traditional: bool = False,
+    pinyin: bool = False,
+    keep_source: bool = False,
 ) -> Tree:
     """A copy of the score with these lines in Mandarin, and rows of pinyin and of the English if asked for."""
     tree = copy.deepcopy(tree)

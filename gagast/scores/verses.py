@@ -33,7 +33,9 @@ class Strand:
     syllables: tuple[Syllable, ...]
 
 
-def _held_notes(start: Event, following: list[Event], lyric: Lyric, worded: set[int], bars: list[Bar]) -> tuple[Note, ...]:
+def _held_notes(
+    start: Event, following: list[Event], lyric: Lyric, worded: set[int], bars: list[Bar]
+) -> tuple[Note, ...]:
     """The notes of one syllable, given the events of its voice up to the verse's next syllable."""
     others = sum(event.note.index in worded for event in following)
     silent = others > (4 * _SKIPPED if lyric.goes_on or lyric.extends else _SKIPPED)
@@ -50,7 +52,9 @@ def _held_notes(start: Event, following: list[Event], lyric: Lyric, worded: set[
             break
         if event.tied and event.note.pitch == notes[-1].pitch:
             held = notes[-1]
-            notes[-1] = replace(held, duration=held.duration + event.note.duration, fermata=held.fermata or event.note.fermata)
+            notes[-1] = replace(
+                held, duration=held.duration + event.note.duration, fermata=held.fermata or event.note.fermata
+            )
         else:
             notes.append(event.note)
         last = event
@@ -59,7 +63,9 @@ def _held_notes(start: Event, following: list[Event], lyric: Lyric, worded: set[
 
 def _overlap(first: list[_Sung], second: list[_Sung]) -> bool:
     """Whether two voices start syllables over each other, as opposed to taking turns."""
-    notes = sorted(((sung.event.note, side) for side, run in enumerate((first, second)) for sung in run), key=lambda n: n[0].onset)
+    notes = sorted(
+        ((sung.event.note, side) for side, run in enumerate((first, second)) for sung in run), key=lambda n: n[0].onset
+    )
     return any(
         side != other and later.onset < note.onset + note.duration - 1e-3
         for (note, side), (later, other) in itertools.pairwise(notes)
@@ -136,7 +142,9 @@ def _strand(row: str, run: list[_Sung], timeline: Timeline, bars: list[Bar]) -> 
     joins = join_words([lyric.text for lyric in lyrics], [*marks, None])
     rests = [*(_rest(sung, after, timeline, bars) for sung, after in itertools.pairwise(run)), _END]
     syllables = tuple(
-        Syllable(lyric.text, sung.notes, sung.row, joined, lyric.opening, lyric.closing, lyric.label, rest, lyric.ends_line)
+        Syllable(
+            lyric.text, sung.notes, sung.row, joined, lyric.opening, lyric.closing, lyric.label, rest, lyric.ends_line
+        )
         for sung, lyric, joined, rest in zip(run, lyrics, joins, rests, strict=True)
     )
     return Strand(run[0].event.voice, row, syllables)

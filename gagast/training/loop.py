@@ -113,8 +113,8 @@ class StageRun:
                 bar.update()
                 if progress.step % stage.validate_every == 0 or progress.step == stage.steps:
                     losses = self._validate(sets)
-                    record = dict(stage=stage.name, step=progress.step, examples=progress.examples)
-                    record |= dict(seconds=round(progress.seconds), loss=round(loss, 4), validation=losses)
+                    record = {"stage": stage.name, "step": progress.step, "examples": progress.examples}
+                    record |= {"seconds": round(progress.seconds), "loss": round(loss, 4), "validation": losses}
                     progress.history.append(record)
                     if stage.patience and losses:
                         self._keep_best(progress, losses, saved)

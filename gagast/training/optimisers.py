@@ -38,7 +38,11 @@ class Optimisers:
                 key = (matrix and stage.optimiser == "muon", share, stage.weight_decay * matrix)
                 groups.setdefault(key, []).append(parameter)
         adam, muon = (
-            [dict(params=params, share=key[1], weight_decay=key[2]) for key, params in groups.items() if key[0] == kind]
+            [
+                {"params": params, "share": key[1], "weight_decay": key[2]}
+                for key, params in groups.items()
+                if key[0] == kind
+            ]
             for kind in (False, True)
         )
         self._all: list[torch.optim.Optimizer] = [

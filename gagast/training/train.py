@@ -107,7 +107,9 @@ def train(recipe: TrainingRecipe, report: Callable[[dict[str, Any]], None] = lam
         if number < first:
             continue
         if number > first:
-            progress = Progress(stage.name, examples=progress.examples, seconds=progress.seconds, history=progress.history)
+            progress = Progress(
+                stage.name, examples=progress.examples, seconds=progress.seconds, history=progress.history
+            )
             saved = {}
         freeze(network, stage.frozen_layers)
         network.set_dropout(stage.dropout, stage.attention_dropout)

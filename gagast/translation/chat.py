@@ -62,7 +62,11 @@ def _trouble(error: Exception) -> str:
     if isinstance(error, openai.APIConnectionError):
         return "it could not be reached"
     if isinstance(error, openai.APIStatusError):
-        meanings = {401: "check GAGAST_API_KEY", 404: "check the address and the model's name", 429: "too many requests"}
+        meanings = {
+            401: "check GAGAST_API_KEY",
+            404: "check the address and the model's name",
+            429: "too many requests",
+        }
         return f"it answered {error.status_code}, {meanings.get(error.status_code, 'an error')}"
     return "its answer was malformed"
 

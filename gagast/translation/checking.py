@@ -18,14 +18,22 @@ def _one_character_each(syllable: Syllable) -> list[Syllable]:
     characters, notes = han_only(syllable.text), syllable.notes
     last = len(characters) - 1
     return [
-        replace(syllable, text=character, joined=True, opening="", closing="", rest=0.0, notes=(replace(notes[min(i, len(notes) - 1)]),))
+        replace(
+            syllable,
+            text=character,
+            joined=True,
+            opening="",
+            closing="",
+            rest=0.0,
+            notes=(replace(notes[min(i, len(notes) - 1)]),),
+        )
         if i < last
         else replace(syllable, text=character, joined=True, notes=notes[min(i, len(notes) - 1) :])
         for i, character in enumerate(characters)
     ]
 
 
-def _mandarin_of(song: Song) -> Song:
+def mandarin_of(song: Song) -> Song:
     def only_characters(line: Line) -> Line:
         sung = tuple(each for syllable in line.syllables for each in _one_character_each(syllable))
         return replace(line, syllables=sung) if line.language == "zh" else line
@@ -36,11 +44,13 @@ def _mandarin_of(song: Song) -> Song:
 def check(score: Score | StrPath, lyrics: Lyrics | None = None, setting: Setting = "syllable") -> Worksheet:
     """The findings for a score's own Mandarin, or for `lyrics` sung to it."""
     score = score if isinstance(score, Score) else read_score(score)
-    song = _mandarin_of(score.song)
+    song = mandarin_of(score.song)
     if lyrics is not None:
         worksheet = worksheet_for(replace(score, song=song), Options(setting=setting), lyrics, any_language=True)
         if unfinished := sum(not entry.finished for entry in worksheet.lines):
-            worksheet.notes.append(f"{unfinished} lines are missing from the lyrics or have blanks, and were not checked.")
+            worksheet.notes.append(
+                f"{unfinished} lines are missing from the lyrics or have blanks, and were not checked."
+            )
         worksheet.lines = [entry for entry in worksheet.lines if entry.finished]
     else:
         worksheet = start_worksheet(score, song, "syllable", "zh")

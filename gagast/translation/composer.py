@@ -56,7 +56,9 @@ class Composer:
         for entry, versions in drafts.match(self.worksheet):
             self._pool_of[id(entry)].add_drafts(versions, "draft")
         if missed := [f'"{pool.entry.english}"' for pool in self.open if not pool.drafts]:
-            self.worksheet.notes.append(f"The draft has nothing for {len(missed)} of {len(self.open)} lines: {', '.join(missed)}")
+            self.worksheet.notes.append(
+                f"The draft has nothing for {len(missed)} of {len(self.open)} lines: {', '.join(missed)}"
+            )
 
     def partners(self, pool: Pool) -> list[Pool]:
         """The lines that it should rhyme with."""
@@ -77,7 +79,9 @@ class Composer:
     def _shortlist(self, pool: Pool) -> list[Candidate]:
         ranked = pool.ranked()
         if not ranked:
-            raise GagastError(f'The model found no Mandarin of {pool.entry.length} characters for "{pool.entry.english}".')
+            raise GagastError(
+                f'The model found no Mandarin of {pool.entry.length} characters for "{pool.entry.english}".'
+            )
         if self._options.per_token:
             for candidate in ranked:
                 tokens = len(self.bench.model.vocabulary.encode_mandarin(candidate.text))

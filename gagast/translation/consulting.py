@@ -38,7 +38,9 @@ def _complaints(pool: Pool, composer: Composer, plan: Plan) -> Iterator[str]:
 
 def _collect(chat: ChatModel, composer: Composer, asked: Sequence[tuple[Pool, str]]) -> None:
     song = [entry.english for verse in composer.worksheet.verses() for entry, _ in verse]
-    replies = list(chat.ask(composer.worksheet.title, song, [Question(pool.entry.english, needs) for pool, needs in asked]))
+    replies = list(
+        chat.ask(composer.worksheet.title, song, [Question(pool.entry.english, needs) for pool, needs in asked])
+    )
     for (pool, _), versions in zip(asked, replies, strict=True):
         # A small model may answer with any Chinese at all.
         texts = [each.text for each in pool.ranked()[:3]]

@@ -13,7 +13,7 @@ from gagast.files import StrPath, read_lines
 from gagast.mandarin.characters import han_only, simplified
 from gagast.mandarin.reading import read
 from gagast.song import letters
-from gagast.tables import english_and_chinese, has_header
+from gagast.tables import PAIR, named_rows, pair_rows
 from gagast.translation.given import line_orders
 from gagast.translation.worksheet import Entry, Worksheet
 
@@ -33,7 +33,10 @@ def _key(english: str) -> str:
 def _pieces(version: str, start: float, end: float) -> Iterator[str]:
     """The stretch of a version between two shares of its length, cut at the nearest ends of words."""
     edges = sorted({0, *read(version).word_ends()})
-    cuts = [sorted(edges, key=lambda edge: abs(edge - share * len(version)))[: 1 if share in (0, 1) else 2] for share in (start, end)]
+    cuts = [
+        sorted(edges, key=lambda edge: abs(edge - share * len(version)))[: 1 if share in (0, 1) else 2]
+        for share in (start, end)
+    ]
     return (version[first:last] for first, last in itertools.product(*cuts) if first < last)
 
 
@@ -83,10 +86,14 @@ class Drafts:
 
 
 def read_drafts(path: StrPath) -> Drafts:
-    lines = [line for line in read_lines(path) if han_only(line) and not line.lstrip().startswith("#")]
-    if has_header(path) or sum(bool(re.search("[A-Za-z]{2}", line)) for line in lines) > len(lines) / 2:
-        grouped = itertools.groupby(english_and_chinese(path), lambda row: _key(row[0]))
-        rows = [(key, [version for _, chinese in group for version in versions_in(chinese)]) for key, group in grouped]
+    everything = read_lines(path)
+    lines = [line for line in everything if han_only(line) and not line.lstrip().startswith("#")]
+    if (
+        named_rows(everything[:20], PAIR) is not None
+        or sum(bool(re.search("[A-Za-z]{2}", line)) for line in lines) > len(lines) / 2
+    ):
+        grouped = itertools.groupby(pair_rows(path), lambda row: _key(row["english"]))
+        rows = [(key, [version for row in group for version in versions_in(row["chinese"])]) for key, group in grouped]
     else:
         rows = [("", versions_in(line)) for line in lines]
     if not any(versions for _, versions in rows):

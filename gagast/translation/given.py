@@ -123,7 +123,9 @@ def _from_worksheet(worksheet: Worksheet, stored: Worksheet) -> None:
             entry.source, entry.confidence, entry.unsure = old.source, old.confidence, old.unsure
         entry.alternatives = list(old.alternatives) if same and len(groups) == len(entry.occurrences) else []
     if lost := {id(entry): entry for entry in stored.lines if entry.characters}.keys() - {id(m[1]) for m in matches}:
-        worksheet.notes.append(f"{len(lost)} of the worksheet's lines are not in what was translated, and were left out.")
+        worksheet.notes.append(
+            f"{len(lost)} of the worksheet's lines are not in what was translated, and were left out."
+        )
 
 
 def line_orders(worksheet: Worksheet) -> list[list[Place]]:
@@ -137,7 +139,9 @@ def line_orders(worksheet: Worksheet) -> list[list[Place]]:
 
 
 def _from_text(worksheet: Worksheet, lines: list[str]) -> None:
-    cleaned = [_LABEL.sub("", line.split("\t")[-1] if line.strip() else "").strip().replace("＿", BLANK) for line in lines]
+    cleaned = [
+        _LABEL.sub("", line.split("\t")[-1] if line.strip() else "").strip().replace("＿", BLANK) for line in lines
+    ]
     rows = [(n, text) for n, text in enumerate(cleaned, 1) if sung_characters(text) and not _HEADING.fullmatch(text)]
     if not rows:
         raise GagastError("The lyrics have no line of Chinese characters.")
@@ -145,13 +149,18 @@ def _from_text(worksheet: Worksheet, lines: list[str]) -> None:
     readings = [(rows, order) for order in orders if len(order) == len(rows)]
     readings += [(rows[1:], order) for order in orders if len(order) == len(rows) - 1]  # The first is a title.
     # Empty lines stand for lines to translate only if that accounts for exactly the whole song.
-    readings += [(list(enumerate(cleaned, 1)), order) for order in orders if len(order) == len(cleaned)]
+    if BLANK not in cleaned:
+        readings += [(list(enumerate(cleaned, 1)), order) for order in orders if len(order) == len(cleaned)]
     readings += [(rows, order) for order in orders if len(order) > len(rows)]
     if not readings:
         raise GagastError(f"The lyrics have {len(rows)} lines, but the song has {len(orders[0])}; see gagast inspect.")
 
     def given(reading: tuple[list[tuple[int, str]], list[Place]]) -> list[tuple[int, str, Place]]:
-        return [(n, text, place) for (n, text), place in zip(*reading, strict=False) if sung_characters(text) not in ("", BLANK)]
+        return [
+            (n, text, place)
+            for (n, text), place in zip(*reading, strict=False)
+            if sung_characters(text) not in ("", BLANK)
+        ]
 
     chosen = min(map(given, readings), key=lambda rows: sum(len(sung_characters(t)) != p[0].length for _, t, p in rows))
     homes = _set_apart(worksheet, [(place, text) for _, text, place in chosen])

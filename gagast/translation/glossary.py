@@ -7,8 +7,7 @@ from pathlib import Path
 from gagast.errors import GagastError
 from gagast.files import StrPath
 from gagast.mandarin.characters import HAN, simplified
-from gagast.mandarin.reading import Reading
-from gagast.tables import english_and_chinese
+from gagast.tables import pair_rows
 
 SHIPPED = Path(__file__).with_name("glossaries")
 _BANS = ("", "-", "!", "ban", "banned")
@@ -30,13 +29,12 @@ class Glossary:
                 line = line.replace(match[0], " " * len(match[0]))
         return [(term, self.terms[term]) for _, term in sorted(found)]
 
-    def bans_in(self, reading: Reading) -> list[str]:
-        """One character is banned as a word or at a word's end, so banning 神 spares 神圣 but not 真神."""
-        return [
-            word
-            for word in self.banned
-            if (word in reading.text if len(word) > 1 else any(each.endswith(word) for each in reading.words))
-        ]
+    def bans_in(self, text: str) -> list[str]:
+        """A term may hold a banned word, as 圣神 holds 神."""
+        for form in (form for forms in self.terms.values() for form in forms):
+            if form in text and any(word in form for word in self.banned):
+                text = text.replace(form, " ")
+        return [word for word in self.banned if word in text]
 
 
 def read_glossary(name: StrPath) -> Glossary:
@@ -45,9 +43,9 @@ def read_glossary(name: StrPath) -> Glossary:
     path = Path(name) if Path(name).exists() else shipped.get(str(name).lower(), Path(name))
     terms: dict[str, tuple[str, ...]] = {}
     banned: list[str] = []
-    for english, chinese in english_and_chinese(path):
-        words = tuple(HAN.findall(simplified(chinese)))
-        term = " ".join(english.replace("’", "'").lower().split())
+    for row in pair_rows(path):
+        words = tuple(HAN.findall(simplified(row["chinese"])))
+        term = " ".join(row["english"].replace("’", "'").lower().split())
         if term in _BANS:
             banned += words
         else:

@@ -13,15 +13,15 @@ from torch import Tensor
 
 from gagast.decoding.search import IMPOSSIBLE, follow
 from gagast.fit.findings import is_content
-from gagast.fit.padding import FILLER, STUTTER, repeat_cost
+from gagast.fit.padding import FILLER, STUTTER, doubling_cost, repeat_cost
 from gagast.fit.rules import Rules
 from gagast.fit.tune import Contour, Tune
+from gagast.mandarin.characters import BLANK
 from gagast.mandarin.reading import spoken_tone
 from gagast.mandarin.rhymes import NO_RHYME
 from gagast.mandarin.syllables import NEUTRAL, rhyme_of, tone_of, usual_pinyin
 from gagast.mandarin.words import FILLERS, bound_pairs, is_closed
 from gagast.models.batches import padded
-from gagast.mandarin.characters import BLANK
 from gagast.translation.pools import Request
 
 _CODES = 1 << 18
@@ -90,7 +90,7 @@ class Alphabet:
         ]
         self.traits = table(traits, torch.long)
         self.repeats = table([repeat_cost(character) for character in known], torch.float32)
-        self.stutters = table([STUTTER * (character * 2 not in bound_pairs()) for character in known], torch.float32)
+        self.doublings = table([doubling_cost(character) for character in known], torch.float32)
         rhymes = [rhyme_of(usual_pinyin(text[-1])) if text else NO_RHYME for text in texts]
         self.rhymes = torch.tensor(rhymes, device=device)
         pairs = np.frombuffer("".join(bound_pairs()).encode("utf-32-le"), np.uint32).astype(np.int64)
@@ -102,21 +102,25 @@ class FitGuide:
         self._alphabet, self._requests, self._uniform = alphabet, requests, uniform
         device, self._span = alphabet.device, requests[0].prompt.length + alphabet.codes.shape[1]
         tables: dict[tuple[tuple[Tune, ...], bool], int] = {}
-        owners = [tables.setdefault((request.tunes, request.may_exclaim), len(tables)) for request in requests]
+        owners = [tables.setdefault((request.tunes, request.licence.exclaim), len(tables)) for request in requests]
         tones, traits, splits = zip(*(self._tables(*key, rules) for key in tables), strict=True)
         self._tones, self._traits, self._splits = (
             torch.from_numpy(np.stack(each).ravel()).to(device) for each in (tones, traits, splits)
         )
         self._has_splits = any(each.any() for each in splits)
         self._bases = torch.tensor(owners, device=device)[:, None, None] * self._span
-        self._strict = torch.tensor([not request.may_repeat for request in requests], device=device)[:, None, None]
+        forbidden = ~torch.tensor([request.licence for request in requests], device=device)
+        self._no_stutter, self._no_repeat = forbidden[:, 0, None, None], forbidden[:, 1, None, None]
         self._lengths = torch.tensor([request.prompt.length for request in requests], device=device)[:, None]
         self._rhymes = torch.tensor([request.prompt.rhyme for request in requests], device=device)
         # Two empty places stand before a line, so that every character has two before it.
         self._written = torch.zeros(len(requests), 1, self._span + 2, dtype=torch.long, device=device)
         self._count = torch.zeros(len(requests), 1, dtype=torch.long, device=device)
         fixed = [
-            [ord(c) * (c != BLANK and c in alphabet.characters) for c in request.prompt.pattern.ljust(self._span, BLANK)]
+            [
+                ord(c) * (c != BLANK and c in alphabet.characters)
+                for c in request.prompt.pattern.ljust(self._span, BLANK)
+            ]
             for request in requests
         ]
         self._fixed = torch.tensor(fixed, device=device) if any(map(any, fixed)) else None
@@ -137,7 +141,9 @@ class FitGuide:
                 closed[i] += rules.closed_cost(slot)
                 splits[i + 1] += rules.split_cost(slot)
         bits, share = np.arange(8), 1 / max(len(tunes), 1)
-        traits = share * (np.outer(weak, bits & 1) + np.outer(closed, bits >> 1 & 1)) + FILLER * (bits >> 2) * (not may_exclaim)
+        traits = share * (np.outer(weak, bits & 1) + np.outer(closed, bits >> 1 & 1)) + FILLER * (bits >> 2) * (
+            not may_exclaim
+        )
         return share * tones, traits.astype(np.float32), share * splits
 
     def restrict(self, log_probabilities: Tensor, step: int) -> Tensor:
@@ -173,8 +179,9 @@ class FitGuide:
                 nearest = torch.searchsorted(alphabet.pairs, pair).clamp(max=len(alphabet.pairs) - 1)
                 cost += self._splits.take(place) * (alphabet.pairs.take(nearest) == pair)
             used = (self._written[..., None, :] == new[..., None]).any(-1)
-            again = torch.where(new == last, alphabet.stutters.take(new), alphabet.repeats.take(new) * used)
-            total += (cost + again * self._strict[:lines]) * (new > 0)
+            stutter = alphabet.doublings.take(new).masked_fill(new == before, STUTTER) * self._no_stutter[:lines]
+            cost += torch.where(new == last, stutter, alphabet.repeats.take(new) * (used & self._no_repeat[:lines]))
+            total += cost * (new > 0)
             before, last = last, new
         return total
 
@@ -182,4 +189,5 @@ class FitGuide:
         codes, count = self._alphabet.codes[tokens], follow(self._count, parents)
         places = count[..., None] + 2 + torch.arange(codes.shape[-1], device=codes.device)
         self._written = follow(self._written, parents).scatter_(2, places, codes)
-        self._count = count + self._alphabet.widths[tokens]
+        # A hypothesis that is already impossible may have run past the end.
+        self._count = (count + self._alphabet.widths[tokens]).clamp(max=self._span - codes.shape[-1])

@@ -7,7 +7,7 @@ from pathlib import Path
 from gagast.errors import GagastError
 from gagast.files import make_folder, reading
 from gagast.scores.exporters import Sheet, check_export
-from gagast.scores.score import SUFFIXES
+from gagast.scores.score import scores_in
 from gagast.translation.result import Translation, check_report
 
 
@@ -24,7 +24,9 @@ class Job:
         if self.rival:
             raise GagastError(f"{self.score} and {self.rival} would both be written to {self.output}; rename one.")
         if self.output.exists() and self.output.samefile(self.score):
-            raise GagastError(f"{self.output} is the score itself; choose another output, or the English would be lost.")
+            raise GagastError(
+                f"{self.output} is the score itself; choose another output, or the English would be lost."
+            )
         check_export(self.output, sheet, overwrite)
         for report in self.reports:
             check_report(report, overwrite)
@@ -47,10 +49,7 @@ def plan_jobs(scores: Path, output: Path | None, reports: Sequence[Path]) -> lis
             if output is None or output.is_dir():
                 output = (output or scores.parent) / _beside(scores)
             return [Job(scores, output, tuple(reports))]
-        found = [path for path in sorted(scores.iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file()]
-    found = [path for path in found if not path.name.startswith(".") and not path.stem.endswith(".zh")]
-    if not found:
-        raise GagastError(f"{scores} has no score in it; their names end in {', '.join(SUFFIXES)}.")
+    found = scores_in(scores)
     if output is not None:
         make_folder(output)
     apart = output is not None and not output.samefile(scores)

@@ -27,7 +27,9 @@ def _longest_match(first: Sequence[str], second: Sequence[str]) -> Sequence[str]
 
 
 def _echo_bond(most: int, first: Candidate, second: Candidate) -> float:
-    kept = (n for n in range(most, 1, -1) for i in range(len(first.text) - n + 1) if first.text[i : i + n] in second.text)
+    kept = (
+        n for n in range(most, 1, -1) for i in range(len(first.text) - n + 1) if first.text[i : i + n] in second.text
+    )
     return _ECHO * next(kept, 0)
 
 
@@ -66,7 +68,10 @@ class Plan:
         inside = set(group)
         return sum(
             pool.score(self.chosen[pool])
-            + sum(bond(self.chosen[pool], self.chosen[other]) / (1 + (other in inside)) for other, bond in self._bonds[pool])
+            + sum(
+                bond(self.chosen[pool], self.chosen[other]) / (1 + (other in inside))
+                for other, bond in self._bonds[pool]
+            )
             for pool in group
         )
 

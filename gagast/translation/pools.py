@@ -1,14 +1,14 @@
 """A line's candidates, and what each is worth by itself."""
 
+import itertools
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
 from gagast.fit.findings import fit_cost
 from gagast.fit.groupings import Layout, layouts
-from gagast.fit.padding import padding_cost
+from gagast.fit.padding import Licence, padding_cost
 from gagast.fit.tune import Tune, tune_of
 from gagast.mandarin.characters import BLANK, filled, simplified
 from gagast.mandarin.reading import Reading, read
@@ -16,7 +16,7 @@ from gagast.mandarin.rhymes import NO_RHYME
 from gagast.mandarin.syllables import NEUTRAL, tone_of
 from gagast.mandarin.words import FILLERS
 from gagast.models.interface import Prompt
-from gagast.song import words_of
+from gagast.song import Line, words_of
 from gagast.translation.options import Options
 from gagast.translation.vocables import vocable_pattern
 from gagast.translation.worksheet import Entry, Source
@@ -35,8 +35,7 @@ class Request:
 
     prompt: Prompt
     tunes: tuple[Tune, ...] = ()
-    may_repeat: bool = True
-    may_exclaim: bool = True
+    licence: Licence = Licence()
     avoid: str = ""
     """Characters that it must not use."""
 
@@ -62,6 +61,14 @@ class Candidate:
         return NO_RHYME if weak else self.reading.rhyme
 
 
+def _licence(line: Line, pattern: str) -> Licence:
+    words = [word.lower() for word in words_of(line.syllables) if word.lower() not in _SMALL_WORDS]
+    stutter = any(first.text.lower() == second.text.lower() for first, second in itertools.pairwise(line.syllables))
+    return Licence(
+        stutter, len(set(words)) < len(words), bool(_CRIES.search(line.text) or FILLERS.intersection(pattern))
+    )
+
+
 class Pool:
     def __init__(self, entry: Entry, options: Options) -> None:
         self.entry, self._rules = entry, options.rules
@@ -77,10 +84,7 @@ class Pool:
         if options.setting == "flexible" and not self.pattern:
             others = [entry.length + 1, entry.length + 2, *[entry.length - 1] * (entry.length > 4)]
             self.lengths += [length for length in others if self.layouts(length)]
-        repeats = Counter(word.lower() for word in self.words if word.lower() not in _SMALL_WORDS)
-        self._may_repeat = bool(self.pattern) or max(repeats.values(), default=0) > 1
-        self._may_exclaim = bool(self.pattern or _CRIES.search(entry.english))
-        self._tidy = options.preset != "paper"
+        self._licence = Licence() if options.preset == "paper" else _licence(self._lines[0], self.pattern)
         self.drafts: dict[str, Source] = {}
         self.favourites: set[str] = set()
         """Candidates that are weighed in full however they rank at first."""
@@ -105,10 +109,8 @@ class Pool:
     def request(self, length: int = 0, pattern: str = "", draft: str = "", rhyme: int = NO_RHYME) -> Request:
         length = length or self.entry.length
         pattern = pattern or self.hint * (len(self.hint) == length)
-        request = Request(Prompt(self.entry.english, length, pattern, draft, rhyme), self.tunes(self.layouts(length)[0]))
-        if not self._tidy:
-            return replace(request, avoid=self.avoid)
-        return Request(request.prompt, request.tunes, self._may_repeat, self._may_exclaim, self.avoid)
+        prompt = Prompt(self.entry.english, length, pattern, draft, rhyme)
+        return Request(prompt, self.tunes(self.layouts(length)[0]), self._licence, self.avoid)
 
     def prefer(self, name: str, cost: Callable[[Reading], float]) -> None:
         """Add a cost to every candidate, now and later, in the place of any that had this name."""
@@ -128,11 +130,15 @@ class Pool:
             return
         reading = read(text)
         fit, layout = min(
-            (sum(fit_cost(reading, tune, self._rules) for tune in self.tunes(each)) / len(self.tunes(each)) + 0.2 * rank, each)
+            (
+                sum(fit_cost(reading, tune, self._rules) for tune in self.tunes(each)) / len(self.tunes(each))
+                + 0.2 * rank,
+                each,
+            )
             for rank, each in enumerate(self.layouts(len(text)))
         )
         cost = fit * self.entry.length / len(text) + _REGROUPING * abs(len(text) - self.entry.length)
-        cost += self._tidy * padding_cost(text, self._may_repeat, self._may_exclaim)
+        cost += padding_cost(text, self._licence)
         cost += sum(preference(reading) for preference in self._preferences.values())
         self.candidates[text] = Candidate(reading, source, layout, cost, likelihood)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from gagast.fit.findings import SERIOUS, Finding, heard_tones
+from gagast.fit.findings import MOVE_KINDS, SERIOUS, Finding, heard_tones
 from gagast.fit.tune import Tune
 from gagast.mandarin.reading import Reading
 from gagast.translation.worksheet import Entry, Occurrence, Worksheet
@@ -28,7 +28,7 @@ def _points(points: Iterator[tuple[float, float]]) -> str:
 def tune_picture(reading: Reading, tune: Tune, findings: list[Finding]) -> str:
     pitches = [pitch for slot in tune for pitch in slot.pitches] or [0]
     top, step = max(pitches), _TUNE_HEIGHT / max(max(pitches) - min(pitches), 8)
-    links = {finding.position: finding.kind for finding in findings if finding.kind in ("tone", "contrary")}
+    links = {f.position: "contrary" if f.kind in SERIOUS else "tone" for f in findings if f.kind in MOVE_KINDS}
     shapes, last = [], (0.0, 0.0)
     for i, (slot, tone) in enumerate(zip(tune, heard_tones(reading, tune), strict=True)):
         left, middle = i * _WIDTH + 10, (i + 0.5) * _WIDTH
@@ -43,7 +43,9 @@ def tune_picture(reading: Reading, tune: Tune, findings: list[Finding]) -> str:
             shapes.append(f'<polyline class="notes" points="{_points(iter(notes))}"/>')
             last = notes[-1]
         levels, reach = _TONE_SHAPES[tone], 2 if tone == 5 else 11
-        stroke = ((middle + reach * (2 * n / (len(levels) - 1) - 1), 106 - 4.5 * level) for n, level in enumerate(levels))
+        stroke = (
+            (middle + reach * (2 * n / (len(levels) - 1) - 1), 106 - 4.5 * level) for n, level in enumerate(levels)
+        )
         shapes.append(f'<polyline class="spoken" points="{_points(stroke)}"/>')
         shapes.append(f'<text class="han" lang="zh" x="{middle}" y="132">{escape(reading.text[i])}</text>')
         shapes.append(f'<text x="{middle}" y="152">{escape(reading.pinyin[i])}</text>')
@@ -79,7 +81,10 @@ def _line(entry: Entry, occurrence: Occurrence) -> str:
 
 def report_page(worksheet: Worksheet) -> str:
     verses = (
-        [f"<h2>Part {escape(verse[0][1].part)}, verse {escape(verse[0][1].verse)}</h2>", *itertools.starmap(_line, verse)]
+        [
+            f"<h2>Part {escape(verse[0][1].part)}, verse {escape(verse[0][1].verse)}</h2>",
+            *itertools.starmap(_line, verse),
+        ]
         for verse in worksheet.verses()
     )
     notes = "".join(f"<p><b>Note:</b> {escape(note)}</p>" for note in worksheet.notes)

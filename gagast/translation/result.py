@@ -43,7 +43,15 @@ class Translation:
         traditional = sum(a != b for a, b in zip(text, simplified(text), strict=False)) > len(text) / 20
         return with_underlay(self.score.tree, underlays, traditional, pinyin, keep_source)
 
-    def save(self, path: StrPath, *, keep_source: bool = False, pinyin: bool = False, sheet: Sheet | None = None, overwrite: bool = False) -> None:
+    def save(
+        self,
+        path: StrPath,
+        *,
+        keep_source: bool = False,
+        pinyin: bool = False,
+        sheet: Sheet | None = None,
+        overwrite: bool = False,
+    ) -> None:
         """Write the score with its Mandarin, in the format that the name's ending says."""
         # A performance shows no pinyin, but takes the readings that a user overrode from that row.
         tree = self.tree(keep_source, pinyin or Path(path).suffix.lower() in PERFORMED)
@@ -57,7 +65,9 @@ class Translation:
         check_report(path, overwrite)
         for entry in self.lines:
             entry.refresh()
-            entry.gloss = [Gloss(word=word, meaning=meaning) for word, meaning in glosses(entry.reading(), entry.english)]
+            entry.gloss = [
+                Gloss(word=word, meaning=meaning) for word, meaning in glosses(entry.reading(), entry.english)
+            ]
         if path.suffix.lower() == ".json":
             self.worksheet.save(path)
         else:

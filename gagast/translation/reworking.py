@@ -67,7 +67,9 @@ def _gaps(draft: Reading, length: int) -> Iterator[str]:
 def _masks(pool: Pool, bench: Bench) -> Iterator[str]:
     """The best candidates, each with one clashing word blank."""
     for candidate in [each for each in pool.ranked() if len(each.text) == pool.entry.length][:_REPAIRED]:
-        found = (c for tune in pool.tunes(candidate.layout) for c in clashes(candidate.reading, tune, bench.options.rules))
+        found = (
+            c for tune in pool.tunes(candidate.layout) for c in clashes(candidate.reading, tune, bench.options.rules)
+        )
         clashing = {i for clash in found for i in range(clash.start, clash.end)}
         for start, end in itertools.pairwise(sorted({0, *candidate.reading.word_ends()})):
             if clashing.intersection(range(start, end)):

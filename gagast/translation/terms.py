@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gagast.english.lexicon import look_up
 from gagast.mandarin.characters import BLANK
-from gagast.mandarin.reading import Reading, read
+from gagast.mandarin.reading import Reading
 from gagast.models.interface import Prompt
 from gagast.translation.glossary import Glossary
 from gagast.translation.pools import Pool, Request
@@ -56,7 +56,9 @@ def _write_in(wanted: dict[Pool, list[Sequence[str]]], bench: "Bench") -> None:
     for pool, group in itertools.groupby(requests, lambda pair: pair[0]):
         best = pool.ranked()[0].text
         patterns = [request.prompt.pattern for _, request in group]
-        fits = (p for p in patterns if len(p) == len(best) and all(a in (BLANK, b) for a, b in zip(p, best, strict=True)))
+        fits = (
+            p for p in patterns if len(p) == len(best) and all(a in (BLANK, b) for a, b in zip(p, best, strict=True))
+        )
         pool.hint = next(fits, pool.hint)
 
 
@@ -69,28 +71,27 @@ def respell_vocables(pool: Pool, glossary: Glossary) -> None:
 
 
 def apply_glossary(pools: Sequence[Pool], glossary: Glossary, bench: "Bench") -> None:
-    allowed = sorted({form for forms in glossary.terms.values() for form in forms}, key=len, reverse=True)
-
-    def bans(reading: Reading) -> list[str]:
-        """A term may contain a banned word, as 圣神 contains 神."""
-        text = reading.text
-        for form in allowed if glossary.bans_in(reading) else ():
-            text = text.replace(form, "，") if any(word in form for word in glossary.banned) else text
-        return glossary.bans_in(reading if text == reading.text else read(text))
-
     wanted: dict[Pool, list[Sequence[str]]] = {}
     for pool in pools:
         terms: list[Sequence[str]] = [forms for _, forms in glossary.terms_in(pool.entry.english)]
         for forms in terms:
             pool.prefer(f"term {forms}", partial(_lacks, forms, _REQUIRED))
             wanted[pool] = terms
-        pool.prefer("bans", lambda reading: 2 * _REQUIRED * bool(bans(reading)))
+        pool.prefer(
+            "bans",
+            lambda reading: (
+                2
+                * _REQUIRED
+                * any(word in reading.text for word in glossary.banned)
+                * bool(glossary.bans_in(reading.text))
+            ),
+        )
     # Avoiding one banned word can bring in another.
     for _ in range(3):
         again = []
         for pool in pools:
             needed = pool.pattern + "".join(form for forms in wanted.get(pool, ()) for form in forms)
-            used = {word for each in pool.candidates.values() for word in bans(each.reading)}
+            used = {word for each in pool.candidates.values() for word in glossary.bans_in(each.text)}
             avoid = {next((c for c in word[::-1] if c not in needed), "") for word in used}.union(pool.avoid)
             if (characters := "".join(sorted(avoid))) != pool.avoid:
                 pool.avoid = characters

@@ -50,7 +50,7 @@ class Translator:
         return ChatModel(self.endpoint, str(self.model), self.timeout)
 
     @cached_property
-    def _bench(self) -> "Bench":
+    def bench(self) -> "Bench":
         from gagast.models.model import Model
         from gagast.translation.bench import Bench
         from gagast.translation.searcher import Searcher
@@ -66,13 +66,13 @@ class Translator:
 
     def load(self) -> None:
         """Load the models now, so that a fault in one is not taken for a fault in each score."""
-        _ = self._chat, self._bench
+        _ = self._chat, self.bench
 
     def _compose(self, worksheet: Worksheet, options: Options, glossary: Glossary, drafts: Drafts | None) -> None:
         from gagast.translation.composer import Composer
 
         chat = self._chat
-        composer = Composer(worksheet, self._bench.under(options), glossary)
+        composer = Composer(worksheet, self.bench.under(options), glossary)
         if drafts:
             composer.add_drafts(drafts)
         if chat:
@@ -103,7 +103,9 @@ class Translator:
         return Translation(score, worksheet)
 
 
-def worksheet_for(score: Score, options: Options, lyrics: Lyrics | None = None, any_language: bool = False) -> Worksheet:
+def worksheet_for(
+    score: Score, options: Options, lyrics: Lyrics | None = None, any_language: bool = False
+) -> Worksheet:
     """The score's English lines, with any words that the user has given. `any_language` makes do with other lines."""
     given = None if lyrics is None else read_lyrics(lyrics)
     song = with_line_breaks(score.song, given) if isinstance(given, Worksheet) else score.song
@@ -112,7 +114,9 @@ def worksheet_for(score: Score, options: Options, lyrics: Lyrics | None = None, 
     if not worksheet.lines:
         if not song.verses:
             raise GagastError(f"{score.name} has no lyrics under its notes.")
-        found = "already in Chinese" if any(song.lines("zh")) else f'not English ("{song.verses[0].lines[0].text[:40]}")'
+        found = (
+            "already in Chinese" if any(song.lines("zh")) else f'not English ("{song.verses[0].lines[0].text[:40]}")'
+        )
         raise GagastError(f"The lyrics of {score.name} are {found}.")
     if given is not None:
         apply_lyrics(worksheet, given)

@@ -163,8 +163,8 @@ def start_worksheet(score: Score, song: Song, setting: Setting, language: str = 
         for number, line in enumerate(verse.lines, 1):
             if line.language == language:
                 groups = (1,) * len(line.notes) if setting == "note" else syllable_groups(line)
-                place = dict(part=verse.part, voice=verse.voice, verse=verse.row, number=number)
-                occurrence = Occurrence.model_validate(place | dict(groups=groups, syllables=line.syllables))
+                place = {"part": verse.part, "voice": verse.voice, "verse": verse.row, "number": number}
+                occurrence = Occurrence.model_validate(place | {"groups": groups, "syllables": line.syllables})
                 if entry := entries.get(key := (letters(line.text), len(groups))):
                     entry.occurrences.append(occurrence)
                 else:

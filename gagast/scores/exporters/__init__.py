@@ -11,7 +11,15 @@ from gagast.scores.score import Score, score_of
 
 SHEETS = (".pdf", ".svg", ".png")
 # Formats made from the song as it is performed, and their modules, which are imported only when used.
-PERFORMED = {".mid": "midi", ".midi": "midi", ".ustx": "synthesisers", ".ufdata": "synthesisers", ".txt": "text", ".lrc": "text"}
+PERFORMED = {
+    ".mid": "midi",
+    ".midi": "midi",
+    ".ustx": "synthesisers",
+    ".ufdata": "synthesisers",
+    ".txt": "text",
+    ".lrc": "text",
+    ".wav": "audio",
+}
 SUFFIXES = (*document.SUFFIXES, *SHEETS, *PERFORMED)
 
 

@@ -46,12 +46,18 @@ def _lyric_reach(text: str, size: float) -> tuple[float, float]:
 
 def _reach(sign: Sign) -> tuple[float, float]:
     reaches = [(10 + 8 * bool(sign.accidental), 10 + 8 * sign.dots + 6 * (not sign.underlines))]
-    reaches += [(left + 2, right + 2) for left, right in (_lyric_reach(text, _size(row)) for row, text in sign.words.items())]
+    reaches += [
+        (left + 2, right + 2) for left, right in (_lyric_reach(text, _size(row)) for row, text in sign.words.items())
+    ]
     return max(left for left, _ in reaches), max(right for _, right in reaches)
 
 
 def _bar_width(bar: NumberedBar) -> float:
-    return max(sum(map(sum, map(_reach, bar.signs))), _span(bar.heading, 15)) + _BAR_GAP + 12 * (bar.bar.opens + bool(bar.bar.times))
+    return (
+        max(sum(map(sum, map(_reach, bar.signs))), _span(bar.heading, 15))
+        + _BAR_GAP
+        + 12 * (bar.bar.opens + bool(bar.bar.times))
+    )
 
 
 def _lines(bars: list[NumberedBar]) -> Iterator[list[NumberedBar]]:
@@ -96,7 +102,10 @@ def _arcs(placed: list[tuple[Sign, float]], tie_follows: bool) -> Iterator[str]:
         opened = x if "start" in sign.slurs else None if "stop" in sign.slurs else opened
     for start, end in spans + [(opened or 0.0, _WIDTH - 2.0)] * bool(opened):
         top = _BASELINE - 27
-        yield _stroke(f"M{start + 2:.1f} {top}Q{(start + end) / 2:.1f} {top - min(18, 6 + (end - start) / 6):.1f} {end - 2:.1f} {top}", 1)
+        yield _stroke(
+            f"M{start + 2:.1f} {top}Q{(start + end) / 2:.1f} {top - min(18, 6 + (end - start) / 6):.1f} {end - 2:.1f} {top}",
+            1,
+        )
 
 
 def _barlines(bar: NumberedBar, left: float, right: float, new_ending: bool) -> Iterator[str]:
@@ -132,7 +141,11 @@ def _system(bars: list[NumberedBar], tie_follows: bool) -> str:
             placed.append((sign, x := x + stretch * before))
             shapes += _sign(sign, x)
             for row, text in sign.words.items():
-                shapes.append(_text(x - _lyric_reach(text, _size(row))[0], _BASELINE + 14 + depths[row], text, _size(row), "start"))
+                shapes.append(
+                    _text(
+                        x - _lyric_reach(text, _size(row))[0], _BASELINE + 14 + depths[row], text, _size(row), "start"
+                    )
+                )
             x += stretch * after
         right = left + stretch * _bar_width(bar)
         shapes += [*_underlines(placed), *_barlines(bar, left, right, bar.bar.endings != endings)]
@@ -148,5 +161,8 @@ def systems(score: Score) -> list[str]:
         if len(singers) > 1:
             pictures.append(_picture(36, [_text(_MARGIN, 30, verses[0].part_name or verses[0].part, 20, "start")]))
         lines = list(_lines(numbered_bars(parts[verses[0].part], verses)))
-        pictures += [_system(line, bool(after) and after[0].signs[0].tied) for line, after in zip(lines, [*lines[1:], []], strict=True)]
+        pictures += [
+            _system(line, bool(after) and after[0].signs[0].tied)
+            for line, after in zip(lines, [*lines[1:], []], strict=True)
+        ]
     return pictures

@@ -16,7 +16,9 @@ def _track(events: list[tuple[int, Any]]) -> Any:
     # At one tick, notes end before the next lyric and note start.
     events = sorted(events, key=lambda event: (event[0], event[1].type != "note_off"))
     times = [0, *(tick for tick, _ in events)]
-    return mido.MidiTrack(message.copy(time=tick - before) for (tick, message), before in zip(events, times, strict=False))
+    return mido.MidiTrack(
+        message.copy(time=tick - before) for (tick, message), before in zip(events, times, strict=False)
+    )
 
 
 def _events(track: Track, channel: int, sung: bool) -> Iterator[tuple[int, Any]]:
@@ -27,7 +29,10 @@ def _events(track: Track, channel: int, sung: bool) -> Iterator[tuple[int, Any]]
             space = " " * (syllable.text.isascii() and not syllable.joined)
             yield tone.start, mido.MetaMessage("lyrics", text=syllable.text + space)
         for tick, kind in ((tone.start, "note_on"), (tone.end, "note_off")):
-            yield tick, mido.Message(kind, channel=channel, note=min(127, max(0, tone.pitch)), velocity=90 if sung else 60)
+            yield (
+                tick,
+                mido.Message(kind, channel=channel, note=min(127, max(0, tone.pitch)), velocity=90 if sung else 60),
+            )
 
 
 def write_midi(performance: Performance) -> bytes:

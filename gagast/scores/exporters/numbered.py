@@ -12,7 +12,14 @@ from gagast.scores.timeline import Event, Timeline, number, pitch_of
 from gagast.song import Verse
 
 _LETTERS, _SHARPS = "CDEFGAB", "FCGDAEB"
-_JUMPS = {"segno": "\ue047", "coda": "\ue048", "tocoda": "to \ue048", "fine": "Fine", "dacapo": "D.C.", "dalsegno": "D.S."}
+_JUMPS = {
+    "segno": "\ue047",
+    "coda": "\ue048",
+    "tocoda": "to \ue048",
+    "fine": "Fine",
+    "dacapo": "D.C.",
+    "dalsegno": "D.S.",
+}
 
 
 @dataclass
@@ -91,12 +98,16 @@ def _words(event: Event) -> dict[tuple[int, str, int], str]:
 
 def _signs(event: Event, start: float, beat: float, sharps: int, shift: int, altered: dict[int, int]) -> list[Sign]:
     element, degree = event.element, _degree(event, sharps)
-    actual, normal = (number(element.findtext(f"time-modification/{kind}-notes"), 1) or 1 for kind in ("actual", "normal"))
+    actual, normal = (
+        number(element.findtext(f"time-modification/{kind}-notes"), 1) or 1 for kind in ("actual", "normal")
+    )
     lengths = list(_lengths(min(event.note.duration * actual / normal, 32), event.rest)) or [(False, 2, 0)]
     figure = "0" if event.rest else "X" if degree is None else str(degree[0] % 7 + 1)
     octave, first = degree[0] // 7 + shift if degree else 0, int((event.note.onset - start) / beat + 1e-3)
     signs = [
-        Sign("–" if dash else figure, first + i, "", octave * (not dash), underlines, dots, tied=not (dash or event.rest))
+        Sign(
+            "–" if dash else figure, first + i, "", octave * (not dash), underlines, dots, tied=not (dash or event.rest)
+        )
         for i, (dash, underlines, dots) in enumerate(lengths)
     ]
     head = signs[0]

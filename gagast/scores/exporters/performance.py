@@ -51,7 +51,10 @@ class Performance:
 
     def seconds(self, tick: int) -> float:
         ends = [*(start for start, _ in self.tempos[1:]), tick]
-        return sum(max(0, min(end, tick) - start) * 60 / TICKS / bpm for (start, bpm), end in zip(self.tempos, ends, strict=True))
+        return sum(
+            max(0, min(end, tick) - start) * 60 / TICKS / bpm
+            for (start, bpm), end in zip(self.tempos, ends, strict=True)
+        )
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,9 @@ def _voice(verses: list[Verse], timeline: Timeline, played: Sequence[_Played]) -
         taken: list[Tone] = []
         # Where this verse is silent, as in a chorus, the first verse that has words is sung.
         for number in dict.fromkeys([each.verse % len(verses), *range(len(verses))]):
-            covered = [(tone.start, tone.end) for tone in track.tones[-1:] + taken if number != each.verse % len(verses)]
+            covered = [
+                (tone.start, tone.end) for tone in track.tones[-1:] + taken if number != each.verse % len(verses)
+            ]
             for note, syllable, ends in by_bar[number].get(each.bar, []):
                 start = _ticks(each.time + note.onset - timeline.starts[each.bar])
                 if not any(low <= start < high for low, high in covered):
@@ -146,7 +151,9 @@ def _append(tones: list[Tone], tone: Tone) -> None:
         tones.append(tone)
 
 
-def _accompaniment(name: str, timeline: Timeline, shift: int, played: Sequence[_Played], sung: set[tuple[int, int]]) -> Track:
+def _accompaniment(
+    name: str, timeline: Timeline, shift: int, played: Sequence[_Played], sung: set[tuple[int, int]]
+) -> Track:
     by_bar = {bar: list(events) for bar, events in itertools.groupby(timeline.events, lambda event: event.measure)}
     track, last = Track(name), dict[int, Tone]()
     for each in played:
@@ -198,7 +205,9 @@ def perform(score: Score) -> Performance:
     leader = max(singers, key=len)
     timeline = timelines[leader[0].part]
     # Often only the top part carries the repeat signs and jumps.
-    orders = (playing_order(read_bars(measures)) for measures in parts.values() if len(measures) == len(timeline.meters))
+    orders = (
+        playing_order(read_bars(measures)) for measures in parts.values() if len(measures) == len(timeline.meters)
+    )
     played = list(_unroll(timeline, max(orders, key=len), leader))
     voices = [_voice(verses, timelines[verses[0].part], played) for verses in singers]
     others = []
@@ -208,4 +217,6 @@ def perform(score: Score) -> Performance:
         written = [measure.findtext("attributes/transpose/chromatic") or "" for _, measure in measures[:1]]
         shift = int(written[0]) if written and re.fullmatch(r"-?\d{1,2}", written[0]) else 0
         others.append(_accompaniment(names.get(part) or part, timelines[part], shift, played, sung))
-    return Performance(score.song, _tempos(parts, played), _meters(timeline, played), voices, [t for t in others if t.tones])
+    return Performance(
+        score.song, _tempos(parts, played), _meters(timeline, played), voices, [t for t in others if t.tones]
+    )

@@ -11,7 +11,7 @@
 )
 
 #align(center)[
-  #text(20pt, sheet.titles.at(0))
+  #text(if sheet.titles.at(0).clusters().len() > 60 { 12pt } else { 20pt }, sheet.titles.at(0))
   #for title in sheet.titles.slice(1) [ \ #text(12pt, title) ]
 ]
 #grid(columns: (auto, 1fr), gutter: 2em, align: (left, right), text(9pt, lines(sheet.left)), text(9pt, lines(sheet.right)))

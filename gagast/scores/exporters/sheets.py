@@ -25,7 +25,9 @@ def row_order(row: str, lyric: document.Element) -> tuple[int, str, int]:
 
 def _texts(score: Score, *paths: str) -> list[str]:
     """The texts at the first of these paths that has any."""
-    found = (["\n".join((each.text or "").strip().splitlines()) for each in score.tree.iterfind(path)] for path in paths)
+    found = (
+        ["\n".join((each.text or "").strip().splitlines()) for each in score.tree.iterfind(path)] for path in paths
+    )
     return next((list(dict.fromkeys(texts)) for texts in (list(filter(None, texts)) for texts in found) if texts), [])
 
 

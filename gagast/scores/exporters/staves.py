@@ -8,10 +8,10 @@ import verovio
 from lxml import etree
 
 from gagast.errors import GagastError
+from gagast.mandarin.characters import han_only
 from gagast.scores import document
 from gagast.scores.exporters.sheets import FONTS, row_order
 from gagast.scores.lyrics import add_label, read_lyric
-from gagast.mandarin.characters import han_only
 from gagast.scores.score import Score
 
 _OPTIONS = {
@@ -57,7 +57,9 @@ def _prepared(tree: document.Tree) -> str:
     """Rows are numbered in the order to print them, and their fonts and positions are left to the engraver."""
     tree = _partwise(tree)
     for part in tree.iterfind("part"):
-        lyrics = [(row_order(row, lyric), lyric) for note in part.iter("note") for row, lyric in document.lyric_rows(note)]
+        lyrics = [
+            (row_order(row, lyric), lyric) for note in part.iter("note") for row, lyric in document.lyric_rows(note)
+        ]
         rows = {order: number for number, order in enumerate(sorted({order for order, _ in lyrics}), 1)}
         for order, lyric in lyrics:
             lyric.attrib.clear()

@@ -43,7 +43,11 @@ def _ustx_note(tone: Tone, lyric: str) -> dict[str, Any]:
 
 def write_ustx(performance: Performance) -> bytes:
     # The plainest phonemiser that turns characters into pinyin.
-    phonemiser = "OpenUtau.Plugin.Builtin.ChineseCVVPhonemizer" if performance.song.language == "zh" else "OpenUtau.Core.DefaultPhonemizer"
+    phonemiser = (
+        "OpenUtau.Plugin.Builtin.ChineseCVVPhonemizer"
+        if performance.song.language == "zh"
+        else "OpenUtau.Core.DefaultPhonemizer"
+    )
     project = {
         "name": performance.song.title,
         "ustx_version": "0.6",
@@ -51,11 +55,19 @@ def write_ustx(performance: Performance) -> bytes:
         "bpm": performance.tempos[0][1],
         "beat_per_bar": performance.meters[0][2],
         "beat_unit": performance.meters[0][3],
-        "time_signatures": [dict(bar_position=bar, beat_per_bar=beats, beat_unit=unit) for _, bar, beats, unit in performance.meters],
-        "tempos": [dict(position=tick, bpm=bpm) for tick, bpm in performance.tempos],
-        "tracks": [dict(track_name=track.name, phonemizer=phonemiser) for track in performance.voices],
+        "time_signatures": [
+            {"bar_position": bar, "beat_per_bar": beats, "beat_unit": unit}
+            for _, bar, beats, unit in performance.meters
+        ],
+        "tempos": [{"position": tick, "bpm": bpm} for tick, bpm in performance.tempos],
+        "tracks": [{"track_name": track.name, "phonemizer": phonemiser} for track in performance.voices],
         "voice_parts": [
-            dict(name=track.name, track_no=number, position=0, notes=[_ustx_note(*sung) for sung in _lyrics(track, "+~", "+")])
+            {
+                "name": track.name,
+                "track_no": number,
+                "position": 0,
+                "notes": [_ustx_note(*sung) for sung in _lyrics(track, "+~", "+")],
+            }
             for number, track in enumerate(performance.voices)
         ],
         "wave_parts": [],
@@ -68,7 +80,10 @@ def write_ufdata(performance: Performance) -> bytes:
     tracks = [
         {
             "name": track.name,
-            "notes": [dict(key=t.pitch, tickOn=t.start, tickOff=t.end, lyric=lyric) for t, lyric in _lyrics(track, "-", "+")],
+            "notes": [
+                {"key": t.pitch, "tickOn": t.start, "tickOff": t.end, "lyric": lyric}
+                for t, lyric in _lyrics(track, "-", "+")
+            ],
             "pitch": {"ticks": [], "values": [], "isAbsolute": False},
         }
         for track in performance.voices
@@ -76,8 +91,11 @@ def write_ufdata(performance: Performance) -> bytes:
     project = {
         "name": performance.song.title,
         "tracks": tracks,
-        "timeSignatures": [dict(measurePosition=bar, numerator=beats, denominator=unit) for _, bar, beats, unit in performance.meters],
-        "tempos": [dict(tickPosition=tick, bpm=bpm) for tick, bpm in performance.tempos],
+        "timeSignatures": [
+            {"measurePosition": bar, "numerator": beats, "denominator": unit}
+            for _, bar, beats, unit in performance.meters
+        ],
+        "tempos": [{"tickPosition": tick, "bpm": bpm} for tick, bpm in performance.tempos],
         "measurePrefix": 0,
     }
     return json.dumps({"formatVersion": 1, "project": project}, ensure_ascii=False).encode()

@@ -15,7 +15,10 @@ def _written(syllables: Sequence[Syllable]) -> str:
 def write_text(performance: Performance) -> bytes:
     """Parts that sing the same words are printed once."""
     song, language = performance.song, performance.song.language
-    verses = ("\n".join(_written(line.syllables) for line in verse.lines if line.language == language) for verse in song.verses)
+    verses = (
+        "\n".join(_written(line.syllables) for line in verse.lines if line.language == language)
+        for verse in song.verses
+    )
     return ("\n\n".join([f"# {song.title}", *dict.fromkeys(filter(None, verses))]) + "\n").encode()
 
 

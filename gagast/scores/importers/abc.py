@@ -58,7 +58,11 @@ def _bars_of_notes(music: str) -> list[int]:
     for token in handler.tokens:
         grace = isinstance(token, abcFormat.ABCGraceStart) or (grace and not isinstance(token, abcFormat.ABCGraceStop))
         bar += isinstance(token, abcFormat.ABCBar)
-        if isinstance(token, abcFormat.ABCNote) and not grace and re.search("[A-Ga-g]", re.sub('"[^"]*"', "", token.src)):
+        if (
+            isinstance(token, abcFormat.ABCNote)
+            and not grace
+            and re.search("[A-Ga-g]", re.sub('"[^"]*"', "", token.src))
+        ):
             bars.append(bar)
     return bars
 

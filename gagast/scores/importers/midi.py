@@ -20,7 +20,9 @@ def _words(track: Any, ticks: int, kind: str) -> list[tuple[float, str]]:
     times = itertools.accumulate(message.time for message in track)
     events = [(time, m.text) for time, m in zip(times, track, strict=True) if m.type == kind and m.text[:1] != "@"]
     # mido reads every text as Latin-1, which gives the bytes back.
-    texts = decoded("\t".join(text.replace("\t", " ") for _, text in events).encode("latin-1"), "A lyric", True).split("\t")
+    texts = decoded("\t".join(text.replace("\t", " ") for _, text in events).encode("latin-1"), "A lyric", True).split(
+        "\t"
+    )
     spaced = sum(text != text.strip(" ") for text in texts) > len(texts) / 4
     found: dict[float, str] = {}
     for (time, _), text, after in zip(events, texts, [*texts[1:], " "], strict=False):
@@ -36,7 +38,9 @@ def _sung_notes(part: Any) -> list[tuple[float, Any]]:
     notes = [each for each in part.recurse().notes if each.pitches]
     for each in notes:
         each.lyrics = []
-    struck = sorted((each for each in notes if not each.tie or each.tie.type == "start"), key=lambda each: max(each.pitches))
+    struck = sorted(
+        (each for each in notes if not each.tie or each.tie.type == "start"), key=lambda each: max(each.pitches)
+    )
     return sorted({float(each.getOffsetInHierarchy(part)): each for each in struck}.items())
 
 
@@ -60,7 +64,10 @@ def read_midi(content: bytes) -> Any:
     counts = [0] * len(parts)
     for words in verses if parts else ():
         matches = [_matched(words, notes) for notes in parts]
-        fits = [sum(off < _NEAR for off, *_ in match) - 0.05 * len(notes) for match, notes in zip(matches, parts, strict=True)]
+        fits = [
+            sum(off < _NEAR for off, *_ in match) - 0.05 * len(notes)
+            for match, notes in zip(matches, parts, strict=True)
+        ]
         # Of the parts that fit about as well, the first is the tune.
         best = next(i for i, fit in enumerate(fits) if fit >= max(fits) - 0.05 * len(words))
         counts[best] += 1

@@ -26,7 +26,11 @@ def convert(content: bytes, name: str) -> bytes:
         source, result = Path(folder, f"score{Path(name).suffix.lower()}"), Path(folder, "score.musicxml")
         source.write_bytes(content)
         try:
-            subprocess.run([program, "-o", result, source], env=environment, capture_output=True, timeout=300, check=True)
+            subprocess.run(
+                [program, "-o", result, source], env=environment, capture_output=True, timeout=300, check=True
+            )
             return result.read_bytes()
         except (subprocess.SubprocessError, OSError):
-            raise GagastError(f"The MuseScore here cannot convert {name}, which may be from a newer one; {_BY_HAND}.") from None
+            raise GagastError(
+                f"The MuseScore here cannot convert {name}, which may be from a newer one; {_BY_HAND}."
+            ) from None

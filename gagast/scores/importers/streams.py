@@ -31,7 +31,9 @@ def _read(content: bytes, name: str, kind: str) -> Any:
     if kind == "MIDI":
         return read_midi(content)
     if kind == "MEI":
-        return music21.converter.parseData(etree.tostring(parse_xml(content, name).getroot(), encoding="unicode"), format="mei")
+        return music21.converter.parseData(
+            etree.tostring(parse_xml(content, name).getroot(), encoding="unicode"), format="mei"
+        )
     text = decoded(content, name, western=True)
     return read_abc(text, name) if kind == "ABC" else _read_kern(text)
 

@@ -1,0 +1,1 @@
+"""Measuring systems: automatic figures, building a benchmark, and blind studies with people."""

@@ -1,0 +1,44 @@
+"""A few lines of one part as a score of their own, with nothing that tells where they came from."""
+
+import copy
+from collections.abc import Sequence
+
+from lxml import etree
+
+from gagast.scores import document
+from gagast.scores.timeline import Timeline
+from gagast.song import Syllable
+
+_MUSIC = ("attributes", "note", "backup", "forward")
+_OPENING = ("divisions", "key", "time", "staves", "clef")
+
+
+def excerpt(tree: document.Tree, part: str, lines: Sequence[Sequence[Syllable]], title: str) -> document.Tree:
+    """The bars that these lines are sung in. Their syllables are the only words, and have no punctuation."""
+    measures = document.part_measures(copy.deepcopy(tree))[part]
+    events = {event.note.index: event for event in Timeline(part, measures).events}
+    bars = [events[note.index].measure for line in lines for syllable in line for note in syllable.notes]
+    tempo = next((sound.get("tempo") for sound in tree.iter("sound") if sound.get("tempo")), None)
+    for _, measure in measures:
+        etree.strip_elements(measure, "lyric", etree.Comment)
+    for line in lines:
+        for syllable in line:
+            lyric = etree.Element("lyric", number="1")
+            etree.SubElement(lyric, "text").text = syllable.text
+            lyric.extend(
+                map(etree.Element, ["extend"] * (len(syllable.notes) > 1) + ["end-line"] * (syllable is line[-1]))
+            )
+            document.add_lyric(events[syllable.notes[0].index].element, lyric)
+    root = etree.fromstring(
+        '<score-partwise><work><work-title/></work><part-list><score-part id="P1"><part-name/></score-part></part-list><part id="P1"/></score-partwise>'
+    )
+    root[0][0].text = title
+    so_far = (each for _, measure in measures[: min(bars) + 1] for each in measure.iterfind("attributes/*"))
+    in_force = {(_OPENING.index(each.tag), each.get("number", "")): each for each in so_far if each.tag in _OPENING}
+    for number, (_, measure) in enumerate(measures[min(bars) : max(bars) + 1], 1):
+        bar = etree.SubElement(root[2], "measure", number=str(number))
+        if number == 1:
+            etree.SubElement(bar, "attributes").extend(copy.deepcopy(in_force[key]) for key in sorted(in_force))
+            bar.extend([etree.Element("sound", tempo=tempo)] if tempo else [])
+        bar.extend(each for each in list(measure) if each.tag in _MUSIC[number == 1 :])
+    return root.getroottree()
