@@ -96,7 +96,8 @@ def test_faults_fall_back_and_say_so(ask, reply, why):
 
 
 def test_replies_in_other_shapes():
-    reply = '<think>1. 不要</think>好的：\n**1.** 月亮（2字）/ 明月\n2:\n- 星星\n- 星光\n\n希望有帮助\n9. 多余\n"3": ["天空", "蓝天"]'
+    reply = "<think>1. 不要</think>好的：\n**1.** 月亮（2字）/ 明月\n2:\n- 星星\n- 星光\n\n"
+    reply += '希望有帮助\n9. 多余\n"3": ["天空", "蓝天"]'
     assert parse_reply(reply, 3) == {1: ["月亮", "明月"], 2: ["星星", "星光"], 3: ["天空", "蓝天"]}
 
 

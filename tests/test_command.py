@@ -73,7 +73,8 @@ def test_a_failed_write_leaves_the_old_file(write):
 def test_inspect_and_check_load_no_model_and_survive_an_ascii_terminal(score):
     program = (
         "import sys; from gagast.cli.main import main;"
-        "sys.exit(main(['inspect', '--score', sys.argv[1]]) or main(['check', '--score', sys.argv[2]]) or 'torch' in sys.modules)"
+        "sys.exit(main(['inspect', '--score', sys.argv[1]]) or main(['check', '--score', sys.argv[2]])"
+        " or 'torch' in sys.modules)"
     )
     arguments = [sys.executable, "-c", program, SONGS / "amazing-grace.musicxml", score("C=晚 D=安")]
     done = subprocess.run(arguments, capture_output=True, text=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})

@@ -42,7 +42,8 @@ CAUSAL = {
     "num_key_value_heads": 2,
 }
 CAUSAL |= {"head_dim": 8, "initializer_range": 0.5, "eos_token_id": 0, "pad_token_id": 0}
-TEMPLATE = "{{ messages[0].content }}{% if add_generation_prompt %}A:{% endif %}{% if enable_thinking is false %}<think></think>{% endif %}"
+TEMPLATE = "{{ messages[0].content }}{% if add_generation_prompt %}A:{% endif %}"
+TEMPLATE += "{% if enable_thinking is false %}<think></think>{% endif %}"
 
 
 def marian(folder):

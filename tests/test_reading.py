@@ -221,7 +221,7 @@ def test_line_breaks_can_be_corrected(score, write, command, tmp_path):
     text = (tmp_path / "lines.txt").read_text()
     moved = write("moved.txt", text.replace("gone\nand", "gone and\r\n"))
     assert verses(path, lines=moved) == [["The sun is gone and", "night is here"]]
-    with pytest.raises(GagastError, match="Line 4 .* next words"):
+    with pytest.raises(GagastError, match=r"Line 4 .* next words"):
         read_score(path, lines=write("bad.txt", text.replace("sun", "moon")))
 
 

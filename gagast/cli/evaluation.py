@@ -95,9 +95,7 @@ def build(args: argparse.Namespace) -> int:
     for message in built.unreadable:
         complain(message)
     print(f"Matched {len(built.matches)} lines of {len({row['song'] for row in built.matches})} songs: lines.tsv")
-    print(
-        f"Near misses: {len(built.near_misses)}, in near_misses.tsv. The rest: {len(built.unmatched)}, in unmatched.tsv."
-    )
+    print(f"Near misses, {len(built.near_misses)}: near_misses.tsv\nThe rest, {len(built.unmatched)}: unmatched.tsv")
     return int(bool(built.unreadable) or not built.matches)
 
 
@@ -105,9 +103,7 @@ def export(args: argparse.Namespace) -> None:
     from gagast.evaluation.study import export_study
 
     items = export_study(args.systems, args.output, args.scores, args.design, args.raters, args.seed)
-    print(
-        f"Wrote {items} items for each of {args.raters} raters under {Path(args.output, 'raters')}. Keep key.json from them."
-    )
+    print(f"Wrote {items} items for each rater under {Path(args.output, 'raters')}. Keep key.json from them.")
     if not args.scores:
         print(
             "The sheets show the English only where the scores keep it; give --scores so that raters can judge sense."

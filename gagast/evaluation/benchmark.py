@@ -1,5 +1,6 @@
 """A benchmark on disk: scores under `songs/`, and `lines.tsv`, which names the lines that are judged."""
 
+import itertools
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -45,6 +46,9 @@ def cases_of(score: Score, language: str) -> list[Case]:
 class Benchmark:
     folder: Path
     cases: list[Case]
+
+    def by_song(self) -> list[tuple[str, list[Case]]]:
+        return [(song, list(cases)) for song, cases in itertools.groupby(self.cases, lambda case: case.song)]
 
     def score_path(self, song: str) -> Path:
         return self.folder / "songs" / song

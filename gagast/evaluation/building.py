@@ -110,7 +110,8 @@ def align(syllables: Sequence[Syllable], breaks: set[int], keys: Sequence[str], 
     distances = process.cdist(stretches, keys, scorer=Levenshtein.normalized_distance, score_cutoff=threshold)
     ending: dict[int, list[Match]] = {}
     for span, key in zip(*np.nonzero(distances <= threshold), strict=True):
-        ending.setdefault(spans[span][1], []).append(Match(*spans[span], int(key), float(distances[span, key])))
+        start, end = spans[span]
+        ending.setdefault(end, []).append(Match(start, end, int(key), float(distances[span, key])))
     # For each edge, the best chain up to it for each line that may have come last.
     best: dict[int, dict[int, tuple[float, tuple[Match, ...]]]] = {0: {-1: (0.0, ())}}
     for before, end in itertools.pairwise(edges):

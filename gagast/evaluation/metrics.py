@@ -12,7 +12,6 @@ from typing import Any, Literal
 import numpy as np
 import rjieba
 import sacrebleu
-from pypinyin import Style, lazy_pinyin
 
 from gagast.english.rhyme import rhyme_keys
 from gagast.evaluation.systems import Output
@@ -20,7 +19,7 @@ from gagast.fit.findings import heard_tones
 from gagast.fit.tones import is_contrary, melisma_suits, move_score, suited_moves
 from gagast.mandarin.reading import Reading, read, spoken_tone
 from gagast.mandarin.rhymes import NO_RHYME
-from gagast.mandarin.syllables import tone_of
+from gagast.mandarin.syllables import pinyin_of, tone_of
 from gagast.song import words_of
 
 Readings = Literal["pypinyin", "spoken"]
@@ -49,11 +48,7 @@ class Metric:
 
 
 def _reading(text: str, readings: Readings) -> Reading:
-    return (
-        read(text)
-        if readings == "spoken"
-        else Reading(text, tuple(rjieba.cut(text)), tuple(lazy_pinyin(text, Style.TONE, errors=list)))
-    )
+    return read(text) if readings == "spoken" else Reading(text, tuple(rjieba.cut(text)), tuple(pinyin_of(text)))
 
 
 def line_counts(output: Output, readings: Readings) -> Counter[str]:

@@ -120,7 +120,8 @@ class StudyReport:
             for each in self.figures["paired_tests"]
         ]
         alphas = ["Krippendorff's alpha", *(str(self.figures["agreement"][name]) for name in CRITERIA)]
-        return f"{markdown([['song', 'system', *CRITERIA], *rows])}\n\n{markdown([['paired p', *CRITERIA], *tests, alphas])}"
+        tables = [["song", "system", *CRITERIA], *rows], [["paired p", *CRITERIA], *tests, alphas]
+        return "\n\n".join(map(markdown, tables))
 
 
 def report_study(folder: StrPath) -> StudyReport:

@@ -1,7 +1,6 @@
 """What each system sang for each judged line: from a folder of scores, from text, or from gagast itself."""
 
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
@@ -43,17 +42,13 @@ def _groups(case: Case, setting: Setting) -> Groups:
     return (1,) * len(case.line.notes) if setting == "note" else syllable_groups(case.line)
 
 
-def _from_songs(cases: Sequence[Case], song_of: Callable[[str], Song | None], setting: Setting) -> Iterator[Output]:
-    for name, group in itertools.groupby(cases, lambda case: case.song):
-        song = song_of(name)
-        song = song and mandarin_of(song)
-        for case in group:
-            line = Line(case.sung_in(song) if song else ())
-            text = "".join(syllable.text for syllable in line.syllables)
-            text *= text == han_only(text)
-            yield Output(
-                case, text, len(_groups(case, setting)), tune_of(line, syllable_groups(line)) if text else None
-            )
+def _sung(cases: Sequence[Case], song: Song, setting: Setting) -> Iterator[Output]:
+    song = mandarin_of(song)
+    for case in cases:
+        line = Line(case.sung_in(song))
+        text = "".join(syllable.text for syllable in line.syllables)
+        text *= text == han_only(text)
+        yield Output(case, text, len(_groups(case, setting)), tune_of(line, syllable_groups(line)) if text else None)
 
 
 def outputs_in(folder: Path) -> dict[str, Path]:
@@ -119,34 +114,31 @@ def _translated(name: str, benchmark: Benchmark, setting: Setting) -> System:
     settings = _settings(name, setting)
     translator, draft = _translator(settings.pop("model", "builtin")), settings.pop("draft", None)
     options, drafts = Options(**settings), read_drafts(draft) if draft else None
-    judged = {(case.song, case.part, case.verse) for case in benchmark.cases}
+    outputs: list[Output] = []
+    for song, cases in tqdm(benchmark.by_song(), name, unit="song", leave=False, disable=None):
+        score, judged = read_score(benchmark.score_path(song)), {(case.part, case.verse) for case in cases}
+        verses = tuple(v for v in score.song.verses if any((v.part, s.row) in judged for s in v.syllables))
+        translation = translator.translate(replace(score, song=Song(score.song.title, verses)), options, drafts=drafts)
+        outputs += _sung(cases, score_of(translation.tree(), song).song, options.setting)
+    return System(name, outputs)
 
-    def song_of(song: str) -> Song:
-        score = read_score(benchmark.score_path(song))
-        verses = (v for v in score.song.verses if any((song, v.part, s.row) in judged for s in v.syllables))
-        translation = translator.translate(
-            replace(score, song=Song(score.song.title, tuple(verses))), options, drafts=drafts
-        )
-        progress.update()
-        return score_of(translation.tree(), song).song
 
-    with tqdm(total=len({song for song, *_ in judged}), desc=name, unit="song", leave=False, disable=None) as progress:
-        return System(name, list(_from_songs(benchmark.cases, song_of, options.setting)))
+def _from_folder(folder: Path, benchmark: Benchmark | None, setting: Setting) -> list[Output]:
+    files = outputs_in(folder)
+    if benchmark is None:
+        scores = map(read_score, files.values())
+        return [each for score in scores for each in _sung(cases_of(score, "zh"), score.song, setting)]
+    outputs: list[Output] = []
+    for song, cases in benchmark.by_song():
+        path = files.get(Path(song).stem)
+        outputs += _sung(cases, read_score(path).song if path else Song("", ()), setting)
+    return outputs
 
 
 def load_system(name: str, benchmark: Benchmark | None, setting: Setting = "syllable") -> System:
     path = Path(name)
     if path.is_dir() and not (path / "model.json").exists():
-        files = outputs_in(path)
-        song_of = cache(
-            lambda song: read_score(files[stem]) if (stem := Path(song).stem.removesuffix(".zh")) in files else None
-        )
-        cases = (
-            benchmark.cases
-            if benchmark
-            else [case for file in files.values() for case in cases_of(song_of(file.name), "zh")]
-        )
-        outputs = list(_from_songs(cases, lambda song: (score := song_of(song)) and score.song, setting))
+        outputs = _from_folder(path, benchmark, setting)
         if not any(output.text for output in outputs):
             raise GagastError(f"{name} has no score with Mandarin lyrics for the lines that are judged.")
         return System(name, outputs)

@@ -86,7 +86,8 @@ def _reason(clash: Clash, reading: Reading, tune: Tune, tones: list[int]) -> str
             return reason
         # The lower of the two notes is what sounds like the low third tone.
         low = i if move > 0 else i + 1
-        return f"{reason}, so {reading.text[low]} ({reading.pinyin[low]}) may be heard as {in_tone(reading.pinyin[low], 3)}"
+        pinyin = reading.pinyin[low]
+        return f"{reason}, so {reading.text[low]} ({pinyin}) may be heard as {in_tone(pinyin, 3)}"
     if clash.kind == "melisma":
         return f"its notes {_CONTOURS[slot.contour]} where its tone {_TONES[tones[i]]}"
     if clash.kind == "rest":

@@ -43,7 +43,7 @@ def _meaning(word: str, pinyin: Sequence[str], stems: set[str]) -> str:
     spoken = " ".join(to_tone3(syllable, neutral_tone_with_five=True) for syllable in pinyin)
     if word in _PARTICLES and spoken.endswith("5"):
         return _PARTICLES[word]
-    ranked = []
+    ranked: list[tuple[tuple[bool, bool, bool, int], str]] = []
     for entry in _entries()[word]:
         reading, senses = entry[1:].replace("u:", "v").split("] /", 1)
         for sense in re.split("[/;]", re.sub(r"\([^)]*\)", "", senses)):

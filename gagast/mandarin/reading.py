@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import rjieba
-from pypinyin import Style, lazy_pinyin
 from pypinyin.contrib.tone_convert import to_normal, to_tone
 
 from gagast.errors import GagastError
 from gagast.mandarin.characters import simplified
 from gagast.mandarin.rhymes import NO_RHYME
-from gagast.mandarin.syllables import NEUTRAL, rhyme_of, tone_of, usual_pinyin
+from gagast.mandarin.syllables import NEUTRAL, pinyin_of, rhyme_of, tone_of, usual_pinyin
 
 # Words whose second syllable is neutral in the standard language, though pypinyin gives it a tone.
 _NEUTRAL_ENDINGS = frozenset(
@@ -86,7 +85,7 @@ def tone_marked(pinyin: str) -> str:
 def _word_pinyin(word: str) -> tuple[str, ...]:
     if len(word) == 1:
         return (usual_pinyin(word),)
-    syllables = list(_WORDS.get(word) or lazy_pinyin(word, Style.TONE, errors=list))
+    syllables = list(_WORDS.get(word) or pinyin_of(word))
     for i, character in enumerate(word):
         if character in "一不" and tone_of(syllables[i]) != NEUTRAL:
             syllables[i] = usual_pinyin(character)

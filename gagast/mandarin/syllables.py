@@ -26,7 +26,12 @@ def rhyme_of(pinyin: str) -> int:
     return NO_RHYME if number is None else number
 
 
+def pinyin_of(text: str) -> list[str]:
+    """pypinyin's own readings, one for each character. One that it does not know stands for itself."""
+    return lazy_pinyin(text, Style.TONE, errors=list)  # type: ignore[arg-type]
+
+
 @cache
 def usual_pinyin(character: str) -> str:
     """The likeliest reading of a character whose neighbours are not known yet."""
-    return _USUAL.get(character) or lazy_pinyin(character, Style.TONE)[0]
+    return _USUAL.get(character) or pinyin_of(character)[0]

@@ -22,7 +22,7 @@ _MARIAN_CODE = ">>cmn_Hans<<"
 _ENDINGS = {
     mark.encode() for mark in ("\n", "\n\n", ".", ",", "!", "?", "。", "，", "！", "？", "；", "。\n", "。\n\n")
 }
-_EXAMPLES = "English: The river runs beside the hill\nChinese: 河水在山边流淌\n\nEnglish: I will wait for you\nChinese: 我会等着你\n\n"
+_EXAMPLES = "English: The river runs\nChinese: 河水在流淌\n\nEnglish: I will wait for you\nChinese: 我会等着你\n\n"
 _FEWEST_CHARACTERS = 20
 
 
@@ -127,7 +127,7 @@ class HubSteps:
 
     def _logits(self) -> Tensor:
         if self._seq2seq:
-            inputs = {"encoder_outputs": BaseModelOutput(self._encoded), "decoder_input_ids": self._next}  # type: ignore[arg-type]
+            inputs = {"encoder_outputs": BaseModelOutput(self._encoded), "decoder_input_ids": self._next}
         else:
             places = (self._mask.cumsum(1) - 1).clamp(min=0)[:, -self._next.shape[1] :]
             inputs = {"input_ids": self._next, "position_ids": places, "logits_to_keep": 1}

@@ -5,15 +5,15 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 from lxml import etree
 
 from gagast.errors import GagastError
 from gagast.files import MOST_BYTES, within_limit
 
-Element = etree._Element
-Tree = etree._ElementTree
+Element: TypeAlias = etree._Element
+Tree: TypeAlias = etree._ElementTree
 
 SUFFIXES = (".musicxml", ".xml", ".mxl")
 _CONTAINER = """<?xml version="1.0" encoding="UTF-8"?>

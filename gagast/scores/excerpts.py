@@ -30,7 +30,8 @@ def excerpt(tree: document.Tree, part: str, lines: Sequence[Sequence[Syllable]],
             )
             document.add_lyric(events[syllable.notes[0].index].element, lyric)
     root = etree.fromstring(
-        '<score-partwise><work><work-title/></work><part-list><score-part id="P1"><part-name/></score-part></part-list><part id="P1"/></score-partwise>'
+        "<score-partwise><work><work-title/></work>"
+        '<part-list><score-part id="P1"><part-name/></score-part></part-list><part id="P1"/></score-partwise>'
     )
     root[0][0].text = title
     so_far = (each for _, measure in measures[: min(bars) + 1] for each in measure.iterfind("attributes/*"))

@@ -44,7 +44,7 @@ def second_cues(verses: Sequence[Syllables], cues: list[np.ndarray], weights: di
 
 
 def best_ends(syllables: Syllables, odds: np.ndarray, lengths: np.ndarray, evenness: np.ndarray) -> list[int]:
-    """`lengths` scores a line by its syllables. `evenness` rewards one as long as the last, in syllables and in time."""
+    """`lengths` scores a line by its syllables. `evenness` rewards matching the last in syllables and in time."""
     count = len(syllables)
     times = np.array([*(s.notes[0].onset for s in syllables), syllables[-1].notes[0].onset + syllables[-1].duration])
     sizes = np.arange(1, LONGEST + 1)

@@ -23,7 +23,7 @@ _RUN = 6
 
 
 def matching_files(patterns: Iterable[str]) -> list[Path]:
-    paths = []
+    paths: list[Path] = []
     for pattern in patterns:
         found = [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern))
         if not found:

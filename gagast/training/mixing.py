@@ -21,14 +21,18 @@ Place = tuple[int, int]
 _VALIDATION_ROWS = 600
 
 
-def shuffled_row(draw: int, rows: int, seed: list[int]) -> tuple[int, int]:
-    """The start and stride of the pass over the rows that holds this draw.
+def shuffled_rows(draws: range, rows: int, seed: list[int]) -> Iterator[int]:
+    """These draws from endless passes over the rows, each pass in another order.
 
     A stride with no factor in common with the count visits every row once, and needs no table in memory.
     """
-    random = np.random.default_rng([*seed, draw // rows])
-    stride = int(rows * random.uniform(0.3, 0.7))
-    return int(random.integers(rows)), next(s for s in itertools.count(stride) if math.gcd(s, rows) == 1)
+    for number, same_pass in itertools.groupby(draws, lambda draw: draw // rows):
+        random = np.random.default_rng([*seed, number])
+        stride = next(
+            each for each in itertools.count(int(rows * random.uniform(0.3, 0.7))) if math.gcd(each, rows) == 1
+        )
+        start = int(random.integers(rows))
+        yield from ((start + draw * stride) % rows for draw in same_pass)
 
 
 class Mixer:
@@ -57,10 +61,7 @@ class Mixer:
         for index, (name, task, share) in enumerate(shares):
             shard = self._shards[name]
             draws = range(int(number * share * per_share), int((number + 1) * share * per_share))
-            for _, same_pass in itertools.groupby(draws, lambda draw, count=len(shard): draw // count):  # type: ignore[misc]
-                group = list(same_pass)
-                start, stride = shuffled_row(group[0], len(shard), [*self._seed, index])
-                rows += [(shard, (start + draw * stride) % len(shard), str(task)) for draw in group]
+            rows += [(shard, row, str(task)) for row in shuffled_rows(draws, len(shard), [*self._seed, index])]
         random = np.random.default_rng([*self._seed, number, 1])
         batches = self._batches(rows, random)
         return [batches[i] for i in random.permutation(len(batches))]

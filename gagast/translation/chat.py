@@ -19,9 +19,9 @@ from gagast.translation.drafts import MOST_VERSIONS, versions_in
 _LINES_A_REQUEST, _CONTEXT_LINES, _WORDINGS = 8, 150, 8
 _LONGEST_REPLY = 100_000
 _INSTRUCTIONS = f"""You translate English song lyrics into Mandarin that can be sung.
-For each numbered line, write {_WORDINGS} different wordings in Simplified characters. Each must say what that line says, \
-in natural modern Mandarin, and have exactly the number of characters asked for. Vary the words, their order and the \
-last character. Use no punctuation.
+For each numbered line, write {_WORDINGS} different wordings in Simplified characters. Each must say what that line \
+says, in natural modern Mandarin, and have exactly the number of characters asked for. Vary the words, their order \
+and the last character. Use no punctuation.
 Answer with one line for each number and nothing else, like this:
 1. 第一种译法 | 第二种译法 | 第三种译法"""
 _NUMBERED = re.compile(r"^[^\w\n]*(?:line\s*|第)?(\d{1,4})(?!\d)", re.I | re.M)

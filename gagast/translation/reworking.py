@@ -25,7 +25,7 @@ def _pairs(text: str) -> set[str]:
 
 
 def departure(drafts: Sequence[str], known: set[str], reading: Reading) -> float:
-    """What a candidate pays for leaving the drafts: for each join that none has, and for what it drops of the nearest."""
+    """The cost of leaving the drafts: for each join that none has, and for what is dropped of the nearest."""
     text = reading.text
     if text in drafts:
         return 0.0

@@ -14,9 +14,10 @@ Pair = tuple[Pool, Pool]
 def _english_pairs(verse: Sequence[Pool]) -> Iterator[Pair]:
     """Rhymes one or two lines apart, and three apart around a couplet (ABBA) or in tail rhyme (AABCCB)."""
     ends = [pool.words[-1] for pool in verse]
-    for i, j in ((i, j) for i in range(len(verse)) for j in range(i + 1, min(i + 4, len(verse)))):
-        if rhymes(ends[i], ends[j]) and (j - i < 3 or rhymes(ends[i + 1], ends[i + 2])):
-            yield verse[i], verse[j]
+    for i, end in enumerate(ends):
+        for j in range(i + 1, min(i + 4, len(verse))):
+            if rhymes(end, ends[j]) and (j - i < 3 or rhymes(ends[i + 1], ends[i + 2])):
+                yield verse[i], verse[j]
 
 
 def _scheme_pairs(verse: Sequence[Pool], scheme: str) -> Iterator[Pair]:

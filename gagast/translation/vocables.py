@@ -17,7 +17,7 @@ _SOUNDS = _table(
     "whoa,woah,woh喔 doo,du嘟 dee,di嘀 ba,bah吧 pa啪 dum,dong咚 ding叮 mm,mmm,hm,hmm嗯 loo,lu噜 li哩 sha沙"
 )
 # Whole words, and the character for each way of spelling their syllables.
-_WORDS = (
+_WORDS: tuple[tuple[re.Pattern[str], str, dict[str, str]], ...] = (
     (re.compile("(h?all?e)+lu(j|i|y)ah?"), "哈利路亚", _table("hal,al,ha,a哈 le,e利 lu,lui路 jah,ia,ja,iah,yah,ya亚")),
     (re.compile("amen"), "阿们", {}),
     (re.compile("hosannah?"), "和散那", {}),

@@ -103,8 +103,8 @@ class Entry(Record):
     def finished(self) -> bool:
         return bool(self.characters) and BLANK not in self.characters
 
-    def reading(self, characters: str | None = None) -> Reading:
-        text, overrides = characters or self.characters, {}
+    def reading(self) -> Reading:
+        text, overrides = self.characters, dict[int, str]()
         for key, pinyin in sorted(self.readings.items(), key=lambda item: item[0].isdecimal()):
             places = [int(key) - 1] if key.isdecimal() else [i for i, each in enumerate(text) if each == key]
             if not places or not 0 <= places[0] < len(text):

@@ -17,7 +17,8 @@ _BASELINE, _FIGURE, _LYRIC, _SMALL_LYRIC = 62, 22, 19, 14
 
 
 def _text(x: float, y: float, text: str, size: float, anchor: str = "middle", fonts: str = FONTS) -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" font-size="{size}" text-anchor="{anchor}" font-family="{fonts}">{escape(text)}</text>'
+    style = f'font-size="{size}" text-anchor="{anchor}" font-family="{fonts}"'
+    return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(text)}</text>'
 
 
 def _stroke(path: str, width: float = 1.2) -> str:
@@ -45,7 +46,7 @@ def _lyric_reach(text: str, size: float) -> tuple[float, float]:
 
 
 def _reach(sign: Sign) -> tuple[float, float]:
-    reaches = [(10 + 8 * bool(sign.accidental), 10 + 8 * sign.dots + 6 * (not sign.underlines))]
+    reaches = [(10.0 + 8 * bool(sign.accidental), 10.0 + 8 * sign.dots + 6 * (not sign.underlines))]
     reaches += [
         (left + 2, right + 2) for left, right in (_lyric_reach(text, _size(row)) for row, text in sign.words.items())
     ]
@@ -101,9 +102,9 @@ def _arcs(placed: list[tuple[Sign, float]], tie_follows: bool) -> Iterator[str]:
         spans += [(before, x)] * sign.tied + [(opened or 2.0, x)] * ("stop" in sign.slurs)
         opened = x if "start" in sign.slurs else None if "stop" in sign.slurs else opened
     for start, end in spans + [(opened or 0.0, _WIDTH - 2.0)] * bool(opened):
-        top = _BASELINE - 27
+        top, rise = _BASELINE - 27, min(18, 6 + (end - start) / 6)
         yield _stroke(
-            f"M{start + 2:.1f} {top}Q{(start + end) / 2:.1f} {top - min(18, 6 + (end - start) / 6):.1f} {end - 2:.1f} {top}",
+            f"M{start + 2:.1f} {top}Q{(start + end) / 2:.1f} {top - rise:.1f} {end - 2:.1f} {top}",
             1,
         )
 

@@ -132,11 +132,11 @@ def _voice(verses: list[Verse], timeline: Timeline, played: Sequence[_Played]) -
             covered = [
                 (tone.start, tone.end) for tone in track.tones[-1:] + taken if number != each.verse % len(verses)
             ]
-            for note, syllable, ends in by_bar[number].get(each.bar, []):
+            for note, starting, ends in by_bar[number].get(each.bar, []):
                 start = _ticks(each.time + note.onset - timeline.starts[each.bar])
                 if not any(low <= start < high for low, high in covered):
                     end, pinyin = start + _ticks(note.duration), respellings[number].get(note.index, "")
-                    taken.append(Tone(start, end, note.pitch or 60, syllable, ends, pinyin))
+                    taken.append(Tone(start, end, note.pitch or 60, starting, ends, pinyin))
         for tone in sorted(taken, key=lambda tone: (tone.start, tone.end)):
             _append(track.tones, tone)
     return track

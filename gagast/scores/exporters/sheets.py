@@ -65,11 +65,11 @@ def engrave(score: Score, kind: str, sheet: Sheet) -> bytes:
         # The user's text goes in as data, never as Typst markup.
         data = json.dumps(_credits(score, sheet) | {"systems": len(pictures), "paged": kind == "pdf"})
         try:
-            made = typst.compile(
+            made = typst.compile(  # type: ignore[call-overload]
                 str(Path(folder, "sheet.typ")),
                 font_paths=[str(_HERE / "fonts")],
                 ignore_system_fonts=True,
-                format=kind,  # type: ignore[arg-type]
+                format=kind,
                 ppi=min(_PNG_DPI, _PNG_MOST_PIXELS / (4 * len(pictures) + 2)),
                 sys_inputs={"sheet": data},
             )

@@ -82,7 +82,8 @@ def _syllables(words: str, bars: list[int]) -> Iterator[tuple[int, str]]:
 def _read_voice(header: dict[str, list[str]], voice: _Voice) -> Any:
     fields = {"M": "4/4"} | {key: header[key][0] for key in "MLQK" if key in header}
     head = "".join(f"{key}:{value}\n" for key, value in fields.items())
-    part = music21.converter.parseData(f"%abc-2.1\nX:1\n{head}" + "\n".join(voice.music) + "\n", format="abc").parts[0]
+    tune: Any = music21.converter.parseData(f"%abc-2.1\nX:1\n{head}" + "\n".join(voice.music) + "\n", format="abc")
+    part = tune.parts[0]
     notes = [n for n in part.recurse().notes if not n.duration.isGrace and not isinstance(n, music21.harmony.Harmony)]
     first, goes_on = 0, dict[int, bool]()
     for number, music in enumerate(voice.music):

@@ -56,7 +56,7 @@ def _matched(words: list[tuple[float, str]], notes: list[tuple[float, Any]]) -> 
 
 def read_midi(content: bytes) -> Any:
     file = mido.MidiFile(file=io.BytesIO(content), clip=True)
-    score = music21.converter.parseData(content, format="midi", encoding="latin-1")
+    score: Any = music21.converter.parseData(content, format="midi", encoding="latin-1")
     parts = [notes for part in score.parts if (notes := _sung_notes(part))]
     verses = [words for track in file.tracks if (words := _words(track, file.ticks_per_beat, "lyrics"))]
     # Karaoke files keep their words in plain text events.

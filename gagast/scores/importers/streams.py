@@ -44,7 +44,6 @@ def convert(content: bytes, name: str, kind: str) -> bytes:
             stream = _read(content, name, kind)
             stream.metadata = stream.metadata or music21.metadata.Metadata()
             stream.metadata.title = stream.metadata.title or Path(name).stem
-            stream.splitAtDurations(recurse=True)
             musicxml = music21.musicxml.m21ToXml.GeneralObjectExporter(stream).parse()
     except GagastError:
         raise
