@@ -1,6 +1,6 @@
 """Systems side by side: their figures as data, as a table, line by line and as a plot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 
 import gagast
 from gagast.evaluation import statistics
+from gagast.evaluation.benchmark import read_benchmark
 from gagast.evaluation.metrics import SHARES, Metric, Readings, line_counts, metrics
 from gagast.evaluation.statistics import interval, paired_p, rounded
-from gagast.evaluation.systems import System
-from gagast.files import replacing
+from gagast.evaluation.systems import System, load_system
+from gagast.files import StrPath, replacing
 from gagast.tables import write_tsv
 
 FORMAT = 1
@@ -101,6 +102,11 @@ class Comparison:
             axes.set_ylim(len(systems) - 0.5, -0.5)
         with replacing(path) as scratch:
             figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=110)
+
+
+def compare_on(benchmark: StrPath, names: Iterable[str]) -> Comparison:
+    cases = read_benchmark(benchmark)
+    return compare([load_system(name, cases) for name in names])
 
 
 def compare(systems: Sequence[System], readings: Readings = "pypinyin") -> Comparison:

@@ -35,6 +35,7 @@ SHARES = {
     "split_words": "rests",
     "rhyme_kept": "rhymes",
     "repeats": "characters",
+    "fresh_pairs": "pairs",
 }
 
 
@@ -93,6 +94,15 @@ def _count_rhymes(outputs: Sequence[Output], counts: list[Counter[str]], reading
                 counts[i].update(rhymes=1, rhyme_kept=rhyme == other_rhyme != NO_RHYME)
 
 
+def _count_pairs(outputs: Sequence[Output], counts: list[Counter[str]]) -> None:
+    """Diversity: the pairs of neighbouring characters that no earlier line has."""
+    seen: set[str] = set()
+    for output, tally in zip(outputs, counts, strict=True):
+        pairs = [output.text[i : i + 2] for i in range(len(output.text) - 1)]
+        tally.update(pairs=len(pairs), fresh_pairs=len(set(pairs) - seen))
+        seen.update(pairs)
+
+
 def _overlap(metric: Any, outputs: Sequence[Output]) -> Metric:
     known = [i for i, each in enumerate(outputs) if each.case.reference]
     # These two methods are how sacrebleu's own significance tests get at the counts.
@@ -115,6 +125,7 @@ def _share(sums: np.ndarray) -> float:
 def metrics(outputs: Sequence[Output], readings: Readings = "pypinyin") -> dict[str, Metric]:
     counts = [line_counts(output, readings) for output in outputs]
     _count_rhymes(outputs, counts, readings)
+    _count_pairs(outputs, counts)
     found = {
         name: Metric(
             np.array([[each[name], each[total]] for each in counts], float), _share, f"of:{total}|readings:{readings}"

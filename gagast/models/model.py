@@ -119,7 +119,8 @@ class Steps:
         self._cache[layer] = keys, values
         return attend(queries, keys, values, self._ancestors[:, None])
 
-    def log_probabilities(self, tokens: Tensor, left: Tensor) -> Tensor:
+    def scores(self, tokens: Tensor, left: Tensor) -> Tensor:
+        """Log-probabilities of every token, even those that the search may not choose."""
         network, table = self._model.network, self._model.table
         lines, hypotheses = tokens.shape
         itself = torch.eye(hypotheses, dtype=torch.bool, device=tokens.device).expand(lines, -1, -1)
@@ -129,7 +130,10 @@ class Steps:
         previous = tokens if self._step else torch.full_like(tokens, START)
         states = network.decode(previous, tags, self._memory.select(slice(lines)), table, past)
         self._step += 1
-        log_probabilities = network.logits(states, "zh", table).log_softmax(-1, torch.float32)
+        return network.logits(states, "zh", table).log_softmax(-1, torch.float32)
+
+    def log_probabilities(self, tokens: Tensor, left: Tensor) -> Tensor:
+        log_probabilities = self.scores(tokens, left)
         log_probabilities[..., : len(SPECIALS)] = IMPOSSIBLE
         return log_probabilities
 
