@@ -38,10 +38,12 @@ def decoded(content: bytes, name: StrPath, western: bool = False) -> str:
     """Text as editors and spreadsheets save it: Unicode, or the usual Chinese or (if `western`) European code pages."""
     from charset_normalizer import from_bytes
 
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", *(["cp1252"] if western else ["gb18030", "big5"])]
-    best = from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
+    # Wider Chinese code pages accept almost any bytes, so a short file could be read as the wrong characters.
+    best = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252" if western else "gb2312"], threshold=1.0
+    ).best()
     if best is None:
-        raise GagastError(f"{name} is not text; save it as UTF-8.")
+        raise GagastError(f"{name} is not text in an encoding that gagast is sure of; save it as UTF-8.")
     return str(best)
 
 

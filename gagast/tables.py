@@ -26,42 +26,52 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def _by_name(header: list[str], row: list[str], separator: str) -> dict[str, str]:
+    """Cells to spare come from separators typed inside the English, or between versions of the Chinese."""
+    row = list(row)
+    while len(row) > len(header) and {"english", "chinese"} <= set(header):
+        english, chinese = header.index("english"), header.index("chinese")
+        at, joint = (
+            (chinese, "|")
+            if han_only(row[chinese]) and not re.search("[A-Za-z]", row[english + 1])
+            else (english, f"{separator} ")
+        )
+        row[at : at + 2] = [joint.join(filter(None, row[at : at + 2]))]
+    return dict(zip(header, row + [""] * len(header), strict=False))
+
+
 def named_rows(lines: Sequence[str], needed: Columns) -> list[tuple[int, dict[str, str]]] | None:
     """The numbered rows under the first header that has these columns, or None if there is no such header."""
     names = {heading: name for name, headings in needed.items() for heading in headings}
     for top, line in enumerate(lines[:20]):
         for separator in _SEPARATORS:
-            header = [names.get(cell.lower(), cell.lower()) for cell in _cells(line, separator)]
+            header = [names.get(cell.split(" ")[0], cell) for cell in _cells(line.lower(), separator)]
             if needed.keys() <= set(header):
                 rows = (
                     (n, _cells(each, separator)) for n, each in enumerate(lines[top + 1 :], top + 2) if each != line
                 )
-                padding = [""] * len(header)
-                return [
-                    (n, dict(zip(header, row + padding, strict=False)))
-                    for n, row in rows
-                    if any(row) and row[0][:1] != "#"
-                ]
+                return [(n, _by_name(header, row, separator)) for n, row in rows if any(row) and row[0][:1] != "#"]
     return None
 
 
-def pair_rows(path: StrPath) -> Iterator[dict[str, str]]:
-    """Rows with an english and a chinese cell. With no header, each row's cells are told apart by language."""
+def pair_rows(path: StrPath, songs: bool = False) -> Iterator[dict[str, str]]:
+    """Rows with an english and a chinese cell. With no header, each row's cells are told apart by language,
+    and the first of three is the song if the file may have `songs`."""
     lines = read_lines(path)
     if (rows := named_rows(lines, PAIR)) is not None:
         for number, row in rows:
             if han_only(row["chinese"]):
                 yield row
-            elif han_only(row["english"]):
-                raise GagastError(
-                    f"Line {number} of {path} has Chinese in its english column, and none in its chinese one."
-                )
+            elif han_only("".join(row.values())) and row["english"]:
+                raise GagastError(f"Line {number} of {path} has no Chinese in its chinese column.")
         return
     separator = max(_SEPARATORS, key=lambda each: sum(each in line for line in lines))
     for cells in (_cells(line, separator) for line in lines if not line.lstrip().startswith("#")):
         if len(cells) > 1 and (chinese := [cell for cell in cells if han_only(cell)]):
-            others = ["", "", *(cell for cell in cells if re.search(r"\w", cell) and not han_only(cell))]
-            yield {"song": others[-2], "english": others[-1], "chinese": chinese[-1]}
+            first = cells.index(chinese[0])
+            others = [cell for cell in cells[:first] or cells if re.search(r"\w", cell) and not han_only(cell)]
+            song = others.pop(0) if others[1:] and (songs or others[0].isdecimal()) else ""
+            yield {"song": song, "english": ", ".join(others[: first or 1]), "chinese": "|".join(chinese)}
 
 
 def write_tsv(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:

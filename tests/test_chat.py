@@ -101,6 +101,11 @@ def test_replies_in_other_shapes():
     assert parse_reply(reply, 3) == {1: ["月亮", "明月"], 2: ["星星", "星光"], 3: ["天空", "蓝天"]}
 
 
+def test_wordings_numbered_under_headings():
+    for first, second in (("**Line 1**", "**Line 2**"), ("1. The moon\n", "2. The star\n")):
+        assert parse_reply(f"{first}\n1. 月亮\n2. 明月\n{second}\n1. 星星", 2) == {1: ["月亮", "明月"], 2: ["星星"]}
+
+
 def test_an_openai_key_goes_to_no_other_service(monkeypatch):
     monkeypatch.delenv("GAGAST_API_KEY", raising=False)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")

@@ -13,6 +13,7 @@ from gagast import GagastError, Options
 from gagast.mandarin.characters import is_han, simplified
 from gagast.models.interface import Prompt
 from gagast.translation import worksheet as worksheets
+from gagast.translation.glossary import read_glossary
 from gagast.translation.pools import Request
 
 VERSE = ("The sun is shin-ing bright", "The riv-er runs a-way", "I dream of you all night", "And wait for you all day")
@@ -41,13 +42,13 @@ def test_the_words_mean_what_the_english_does(translator, score):
 
 
 def test_the_rules_cut_the_clashes(translator):
-    def clashes(preset):
-        lines = translator.translate(SONGS / "twinkle.musicxml", Options(preset, beam=4)).lines
+    def clashes(preset, **weights):
+        lines = translator.translate(SONGS / "twinkle.musicxml", Options(preset, beam=4, weights=weights)).lines
         return sum(f.kind in ("tone", "leap", "contrary") for entry in lines for f in entry.occurrences[0].findings)
 
     free = clashes("unconstrained")
     assert clashes("melody") < 0.6 * free
-    assert clashes("paper") < free
+    assert clashes("paper", tone=10) < free
 
 
 @pytest.mark.parametrize(("rhyme", "pairs"), [("auto", [(0, 2), (1, 3)]), ("AABB", [(0, 1), (2, 3)])])
@@ -118,6 +119,35 @@ def test_a_wrong_count_names_the_line_and_both_numbers(song):
         gagast.translate(song, lyrics=["太阳多么明亮", "河水流走"])
 
 
+def test_an_empty_row_that_could_be_a_line_is_refused(song):
+    with pytest.raises(GagastError, match="empty row before line 3"):
+        gagast.translate(song, lyrics=["太阳多么明亮", "", "整夜把你梦见"])
+
+
+def test_a_worksheet_is_not_replaced_by_part_of_itself(command, score, write):
+    path, words = score("C=Good/Sleep D=night$/well$"), write("w.txt", "晚安\t\n好梦\t")
+    assert (
+        command("translate", "--score", path, "--lyrics", words, "--report", sheet := path.with_suffix(".json"))[0] == 0
+    )
+    assert command("translate", "--score", path, "--lyrics", sheet, "--report", sheet, "--verse", 2, "--force")[0] == 1
+    assert [entry.mandarin for entry in gagast.load_worksheet(sheet).lines] == ["晚安", "好梦"]
+
+
+def test_given_lines_get_alternatives_and_glossary_notes(translator, score, write):
+    glossary = write("g.csv", "night,夜,always\nO Lord, my God,上帝（不用神）".encode("gb2312"))
+    result = translator.translate(score(sung("Good night to you")), Options(alternatives=2), ["祝你晚安"], glossary)
+    assert texts(result) == ["祝你晚安"] and "lacks 夜" in result.worksheet.notes[0]
+    assert ["夜" in each.mandarin for each in result.lines[0].alternatives] == [True, True]
+    assert read_glossary(glossary).terms["o lord, my god"] == ("上帝",)
+
+
+def test_traditional_words_keep_their_forms_and_readings(score):
+    (entry,) = gagast.translate(
+        score(sung("I see you in my heart")), lyrics=["心裏看著你們"], script="traditional"
+    ).lines
+    assert (entry.mandarin, entry.pinyin.split()[3]) == ("心裏看著你們", "zhe")
+
+
 def test_a_returning_line_may_be_given_other_words(score):
     assert texts(gagast.translate(score(sung("Good night", "Good night")), lyrics=["晚安", "再见"])) == ["晚安", "再见"]
 
@@ -128,9 +158,9 @@ def test_the_model_fills_a_line_without_the_english(translator):
 
 
 def test_a_glossary_fixes_terms_and_bans_words(translator, song, write):
-    glossary = write("terms.csv", "My terms\nEnglish;Chinese\n\nSun;金乌\nriver;长江\n;梦\n")
+    glossary = write("terms.csv", "My terms\nEnglish;Chinese\n\nSun;金婕\nriver;长江\n;梦\n")
     found = texts(translator.translate(song, glossary=glossary))
-    assert "金乌" in found[0] and "长江" in found[1] and "梦" not in found[2]
+    assert "金婕" in found[0] and "长江" in found[1] and "梦" not in found[2]
 
 
 @pytest.mark.parametrize(

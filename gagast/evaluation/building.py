@@ -180,7 +180,7 @@ def build(
     paths, folder = scores_in(Path(scores)), Path(output)
     pairs = [
         Pair(row.get("song", ""), row["english"], row["chinese"])
-        for row in pair_rows(translations)
+        for row in pair_rows(translations, songs=True)
         if letters(row["english"])
     ]
     if not pairs:

@@ -86,7 +86,9 @@ def _reason(clash: Clash, reading: Reading, tune: Tune, tones: list[int]) -> str
             return reason
         # The lower of the two notes is what sounds like the low third tone.
         low = i if move > 0 else i + 1
-        pinyin = reading.pinyin[low]
+        pinyin = in_tone(reading.pinyin[low], tones[low])
+        if tone_of(reading.pinyin[low]) == 3:
+            return reason
         return f"{reason}, so {reading.text[low]} ({pinyin}) may be heard as {in_tone(pinyin, 3)}"
     if clash.kind == "melisma":
         return f"its notes {_CONTOURS[slot.contour]} where its tone {_TONES[tones[i]]}"

@@ -25,7 +25,12 @@ def _converter(direction: str) -> Any:
 
 
 def simplified(text: str) -> str:
-    return str(_converter("t2s").convert(text))
+    """Taiwan writes 著 for the particle 着 too."""
+    return re.sub("(?<![显原名土巨论编专])著(?![名作述])", "着", _converter("t2s").convert(text))
+
+
+def is_traditional(text: str) -> bool:
+    return sum(a != b for a, b in zip(text, simplified(text), strict=False)) > len(text) / 20
 
 
 def traditional(text: str) -> str:

@@ -76,7 +76,7 @@ def tone_marked(pinyin: str) -> str:
     """A syllable as a user typed it, liao3 or liǎo, with its tone as a mark."""
     typed = unicodedata.normalize("NFC", pinyin.strip().lower())
     marked = str(to_tone(typed.rstrip("05")))
-    if not re.fullmatch("[a-zü]{1,6}", to_normal(marked, v_to_u=True)) or rhyme_of(marked) == NO_RHYME:
+    if not re.fullmatch(r"[^\W\d_]{1,6}", marked) or rhyme_of(marked) == NO_RHYME:
         raise GagastError(f"{pinyin!r} is not one syllable of pinyin, such as liǎo or liao3.")
     return marked
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from gagast.mandarin.characters import filled
 from gagast.mandarin.rhymes import NO_RHYME
 from gagast.models.model import Model
 from gagast.translation.options import Options
@@ -35,7 +36,8 @@ class Bench:
             # A hint changes the model's probabilities, so such lines are weighed again without it.
             plain = not (request.prompt.pattern or request.prompt.draft) and request.prompt.rhyme == NO_RHYME
             for text, likelihood in lines:
-                pool.add(text, source, likelihood if plain else None)
+                # The model cannot write a character that is outside its vocabulary.
+                pool.add(filled(request.prompt.pattern or text, text), source, likelihood if plain else None)
         self.weigh(dict.fromkeys(pool for pool, _ in wanted))
 
     def weigh(self, pools: Iterable[Pool]) -> None:

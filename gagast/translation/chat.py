@@ -14,6 +14,7 @@ import platformdirs
 
 from gagast.errors import GagastError
 from gagast.files import make_folder, write_file
+from gagast.mandarin.characters import han_only
 from gagast.translation.drafts import MOST_VERSIONS, versions_in
 
 _LINES_A_REQUEST, _CONTEXT_LINES, _WORDINGS = 8, 150, 8
@@ -24,7 +25,9 @@ says, in natural modern Mandarin, and have exactly the number of characters aske
 and the last character. Use no punctuation.
 Answer with one line for each number and nothing else, like this:
 1. 第一种译法 | 第二种译法 | 第三种译法"""
-_NUMBERED = re.compile(r"^[^\w\n]*(?:line\s*|第)?(\d{1,4})(?!\d)", re.I | re.M)
+_NUMBERED = re.compile(r"^[^\w\n]{0,20}(\d{1,4})(?!\d)", re.M)
+_QUOTING = re.compile(_NUMBERED.pattern + r"(?=[^\w\n]{1,20}[A-Za-z])", re.M)
+_LINE = re.compile(r"^[^\w\n]{0,20}(?:line ?|第)(\d{1,4})[行句]?", re.I | re.M)
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,17 @@ def _api_key(endpoint: str) -> str:
 
 def parse_reply(reply: str, count: int) -> dict[int, list[str]]:
     """The versions under each number from 1 to `count`, whether on its line or listed below it."""
-    reply = re.sub(r"(?s)<think>.*?(</think>|$)", "", reply[:_LONGEST_REPLY])
-    _, *parts = _NUMBERED.split(reply)
+    reply = reply[:_LONGEST_REPLY].rpartition("</think>")[2].partition("<think>")[0]
+    # Under headings that say "Line 1" or quote the English, other numbers only count the wordings.
+    headings = next((each for each in (_LINE, _QUOTING) if len(each.findall(reply)) >= min(count, 2)), _NUMBERED)
+    _, *parts = headings.split(reply)
     found: dict[int, list[str]] = {}
     for number, body in zip(map(int, parts[::2]), parts[1::2], strict=True):
-        body = re.sub(r"[(（][^)）\n]{0,60}[)）]", "", body.strip().split("\n\n")[0])
-        if 1 <= number <= count and (versions := versions_in(re.sub(r'[\n/]|",', "|", body))):
+        body = next(filter(han_only, re.sub(r"[(（][^)）\n]{0,60}[)）]", "", body).split("\n\n")), "")
+        body = re.sub(r'[\n/、；]|",', "|", body)
+        if 1 <= number <= count and (
+            versions := versions_in(body if "|" in body.strip("|") else body.replace("，", "|"))
+        ):
             found[number] = list(dict.fromkeys(found.get(number, []) + versions))[:MOST_VERSIONS]
     return found
 
@@ -83,6 +91,7 @@ class ChatModel:
         self._endpoint, self._name = endpoint, name
         self._client = openai.OpenAI(base_url=endpoint, api_key=_api_key(endpoint), timeout=timeout, max_retries=2)
         self._cache = Path(os.environ.get("GAGAST_CACHE") or platformdirs.user_cache_dir("gagast")) / "chat"
+        self._failures = 0
         self.trouble = ""
         """Why the latest request failed."""
 
@@ -101,23 +110,24 @@ class ChatModel:
         with suppress(OSError, UnicodeDecodeError):
             if cached := parse_reply((self._cache / digest).read_text("utf-8"), count):
                 return cached
-        if answers := parse_reply(self._reply(message), count):
+        if self._failures >= 2:
+            return {}
+        answers, self._failures = parse_reply(self._reply(message), count), 0
+        if answers:
             with suppress(GagastError):  # Without a cache the work is only asked for again.
                 make_folder(self._cache)
                 write_file(self._cache / digest, "\n".join(f"{n}. {'|'.join(each)}" for n, each in answers.items()))
         return answers
 
     def ask(self, title: str, song: Sequence[str], questions: Sequence[Question]) -> Iterator[list[str]]:
-        """The versions for each question, or none. After two failures in a row nothing more is asked."""
-        failures = 0
+        """The versions for each question, or none. After two failures in a row only the cache is asked."""
         for start in range(0, len(questions), _LINES_A_REQUEST):
             batch, answers = questions[start : start + _LINES_A_REQUEST], {}
             first = max(0, min(song.index(batch[0].english) - _CONTEXT_LINES // 2, len(song) - _CONTEXT_LINES))
             rows = [f'The song "{title}":', *song[first : first + _CONTEXT_LINES], "", "Translate these lines:"]
             rows += [f"{number}. {each.english} ({each.needs})" for number, each in enumerate(batch, 1)]
             try:
-                if failures < 2:
-                    answers, failures = self._answers("\n".join(rows), len(batch)), 0
+                answers = self._answers("\n".join(rows), len(batch))
             except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError) as error:
-                self.trouble, failures = _trouble(error), failures + 1
+                self.trouble, self._failures = _trouble(error), self._failures + 1
             yield from (answers.get(number, []) for number in range(1, len(batch) + 1))

@@ -1,16 +1,13 @@
 """Writing the open lines of a worksheet: propose, weigh, then plan the song as a whole."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 
-from rapidfuzz.distance import Levenshtein
-
 from gagast.errors import GagastError
-from gagast.fit.findings import findings
 from gagast.mandarin.characters import filled
 from gagast.mandarin.rhymes import NO_RHYME
+from gagast.translation.alternatives import add_alternatives
 from gagast.translation.bench import Bench
 from gagast.translation.drafts import Drafts
 from gagast.translation.glossary import Glossary
@@ -18,14 +15,12 @@ from gagast.translation.plan import Plan, echoes, rhyme_bond
 from gagast.translation.pools import Candidate, Pool
 from gagast.translation.reworking import rework
 from gagast.translation.rhyming import Pair, promising_classes, rhyme_groups, rhyme_pairs
-from gagast.translation.terms import apply_glossary, keep_words_alike, respell_vocables, unmet_terms
-from gagast.translation.worksheet import Alternative, Worksheet
+from gagast.translation.terms import apply_glossary, keep_words_alike, respell_vocables
+from gagast.translation.worksheet import Worksheet
 
 _CLASSES = 3
 """How many rhyme classes are searched in full for each group of rhyming lines."""
 _SHORTLIST, _SHORTLIST_IN_CLASS = 8, 4
-_DIFFERENT = 0.34
-"""The share of its characters in which an alternative must differ from the others."""
 _UNSURE = 0.5
 
 
@@ -47,7 +42,6 @@ class Composer:
         verses = [[self._pool_of[id(entry)] for entry, _ in verse] for verse in worksheet.verses()]
         self.rhymes = rhyme_pairs(verses, bench.options)
         self._classes: dict[Pool, list[int]] = {}
-        self._whole_song = bench.options.preset not in ("paper", "unconstrained")
         bench.propose([(pool, pool.request(length)) for pool in self.open for length in pool.lengths], bench.width)
         if glossary != Glossary():
             apply_glossary(self.open, glossary, bench)
@@ -98,7 +92,7 @@ class Composer:
         bench = self.bench
         rework([pool for pool in self.open if pool.drafts], bench)
         phrases: list[tuple[Pair, int]] = []
-        if self._whole_song:
+        if self._options.whole_song:
             keep_words_alike(self.pools, self.glossary, bench)
             phrases = list(echoes(self.pools))
         self._search_rhymes()
@@ -114,40 +108,10 @@ class Composer:
         plan.solve(self.rhymes, partial(rhyme_bond, self._options.rhyme_weight, self._options.rhyme_class), phrases)
         return plan
 
-    def _different(self, pool: Pool, chosen: Candidate, ranked: Sequence[Candidate], count: int) -> list[Candidate]:
-        kept = [chosen]
-        # A short line has few wordings, so the demand for difference eases until there are enough.
-        for least in (_DIFFERENT, _DIFFERENT / 2, 0.001):
-            for each in ranked:
-                distances = (Levenshtein.normalized_distance(each.text, other.text) for other in kept)
-                if len(kept) <= count and each.cost < chosen.cost + 100 and min(distances) >= least:
-                    kept.append(each)
-        return kept[1:]
-
-    def _add_alternatives(self, plan: Plan) -> None:
-        count, bench = self._options.alternatives, self.bench
-        wider = bench.under(replace(self._options, seed=self._options.seed + 1))
-        wider.propose([(pool, pool.request(rhyme=n)) for pool in self.open for n in range(NO_RHYME)], 2)
-        wider.propose([(pool, pool.request()) for pool in self.open], 4 * count + 4)
-        found = {pool: self._different(pool, plan.chosen[pool], pool.ranked(), 2 * count) for pool in self.open}
-        bench.explain((pool, each) for pool, candidates in found.items() for each in candidates)
-        for pool, candidates in found.items():
-            ranked = sorted(candidates, key=partial(plan.worth, pool), reverse=True)
-            pool.entry.alternatives = [
-                Alternative(
-                    mandarin=each.text,
-                    pinyin=" ".join(each.reading.pinyin),
-                    source=each.source,
-                    groups=list(each.layout),
-                    findings=[found for tune in pool.tunes(each.layout) for found in findings(each.reading, tune)],
-                )
-                for each in self._different(pool, plan.chosen[pool], ranked, count)
-            ]
-
     def write(self, plan: Plan) -> None:
         """Put the plan's choices in the worksheet."""
         if self._options.alternatives:
-            self._add_alternatives(plan)
+            add_alternatives(plan, self.bench, self.glossary)
         for pool, chosen in plan.chosen.items():
             entry = pool.entry
             if entry.finished:
@@ -161,8 +125,6 @@ class Composer:
                 entry.unsure = entry.confidence < _UNSURE
             if self.bench.guest and chosen.source == "model":
                 self.worksheet.notes.append(f'"{entry.english}" fell back from the hub model to the built-in one.')
-            for term in unmet_terms(pool, chosen.text, self.glossary):
-                self.worksheet.notes.append(f'"{entry.english}" has no room for the glossary\'s "{term}".')
 
 
 def confidence(pool: Pool, candidate: Candidate) -> float:

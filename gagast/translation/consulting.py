@@ -50,7 +50,6 @@ def _collect(chat: ChatModel, composer: Composer, asked: Sequence[tuple[Pool, st
 
 
 def consult(chat: ChatModel, composer: Composer) -> Plan:
-    chat.trouble = ""
     needs = {pool: "; ".join(_needs(pool, composer)) for pool in composer.open}
     _collect(chat, composer, list(needs.items()))
     plan = composer.plan()

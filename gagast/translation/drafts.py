@@ -14,7 +14,7 @@ from gagast.mandarin.characters import han_only, simplified
 from gagast.mandarin.reading import read
 from gagast.song import letters
 from gagast.tables import PAIR, named_rows, pair_rows
-from gagast.translation.given import line_orders
+from gagast.translation.typed import line_orders
 from gagast.translation.worksheet import Entry, Worksheet
 
 MOST_VERSIONS, LONGEST_VERSION = 40, 80

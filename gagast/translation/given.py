@@ -15,13 +15,12 @@ from gagast.mandarin.characters import BLANK, sung_characters
 from gagast.mandarin.reading import read
 from gagast.scores.lines import lines_of
 from gagast.song import Song, letters
+from gagast.translation.typed import Place, place_lines
 from gagast.translation.worksheet import Entry, Occurrence, Worksheet, load_worksheet
 
 Lyrics = StrPath | Sequence[str] | Worksheet
-Place = tuple[Entry, Occurrence]
+LEFT_OUT = "Some lines of the worksheet are not in what was translated, and were left out."
 _MOST_REGROUPED = 3
-_LABEL = re.compile(r"^\s*[(（]?\d+[.)）、．:：]?\s*")
-_HEADING = re.compile(r"\s*(#.*|[\[【].*[\]】]|《.*》|[(（]?(副歌|主歌|合唱|第.{1,2}[节節段])[)）]?[:：]?)\s*")
 
 
 def read_lyrics(lyrics: Lyrics) -> Worksheet | list[str]:
@@ -96,6 +95,7 @@ def _set_apart(worksheet: Worksheet, choices: list[tuple[Place, str]]) -> dict[i
 
 def _from_worksheet(worksheet: Worksheet, stored: Worksheet) -> None:
     by_place = {_key(each): (entry, each) for entry in stored.lines for each in entry.occurrences}
+    numbers = {id(entry): number for number, entry in enumerate(stored.lines, 1)}
     by_words = {letters(entry.english): entry for entry in stored.lines}
     matches: list[tuple[Place, Entry, Occurrence | None]] = []
     for entry in worksheet.lines:
@@ -115,54 +115,19 @@ def _from_worksheet(worksheet: Worksheet, stored: Worksheet) -> None:
         same = all(sum(groups.get(_key(each), ())) == sum(each.groups) for each in entry.occurrences)
         for occurrence in entry.occurrences if same else ():
             occurrence.groups = groups[_key(occurrence)]
-        number = next(number for number, each in enumerate(stored.lines, 1) if each is old)
+        number = numbers[id(old)]
         _give(entry, old.mandarin, f"Line {number} of the worksheet", "flexible" in (worksheet.setting, stored.setting))
         entry.readings, entry.locked = dict(old.readings), old.locked
         # What was said of the old words holds only if nobody has edited them.
         if same and "".join(gloss.word for gloss in old.gloss) == entry.characters:
             entry.source, entry.confidence, entry.unsure = old.source, old.confidence, old.unsure
         entry.alternatives = list(old.alternatives) if same and len(groups) == len(entry.occurrences) else []
-    if lost := {id(entry): entry for entry in stored.lines if entry.characters}.keys() - {id(m[1]) for m in matches}:
-        worksheet.notes.append(
-            f"{len(lost)} of the worksheet's lines are not in what was translated, and were left out."
-        )
-
-
-def line_orders(worksheet: Worksheet) -> list[list[Place]]:
-    """The ways in which people write out a song: every line, the first part's lines, or each line once."""
-    every = [place for verse in worksheet.verses() for place in verse]
-    first_part = [place for place in every if place[1].part == every[0][1].part]
-    once: dict[int, Place] = {}
-    for place in every:
-        once.setdefault(id(place[0]), place)
-    return [every, first_part, list(once.values())]
+    if {id(entry) for entry in stored.lines if entry.characters} - {id(old) for _, old, _ in matches}:
+        worksheet.notes.append(LEFT_OUT)
 
 
 def _from_text(worksheet: Worksheet, lines: list[str]) -> None:
-    cleaned = [
-        _LABEL.sub("", line.split("\t")[-1] if line.strip() else "").strip().replace("＿", BLANK) for line in lines
-    ]
-    rows = [(n, text) for n, text in enumerate(cleaned, 1) if sung_characters(text) and not _HEADING.fullmatch(text)]
-    if not rows:
-        raise GagastError("The lyrics have no line of Chinese characters.")
-    orders = line_orders(worksheet)
-    readings = [(rows, order) for order in orders if len(order) == len(rows)]
-    readings += [(rows[1:], order) for order in orders if len(order) == len(rows) - 1]  # The first is a title.
-    # Empty lines stand for lines to translate only if that accounts for exactly the whole song.
-    if BLANK not in cleaned:
-        readings += [(list(enumerate(cleaned, 1)), order) for order in orders if len(order) == len(cleaned)]
-    readings += [(rows, order) for order in orders if len(order) > len(rows)]
-    if not readings:
-        raise GagastError(f"The lyrics have {len(rows)} lines, but the song has {len(orders[0])}; see gagast inspect.")
-
-    def given(reading: tuple[list[tuple[int, str]], list[Place]]) -> list[tuple[int, str, Place]]:
-        return [
-            (n, text, place)
-            for (n, text), place in zip(*reading, strict=False)
-            if sung_characters(text) not in ("", BLANK)
-        ]
-
-    chosen = min(map(given, readings), key=lambda rows: sum(len(sung_characters(t)) != p[0].length for _, t, p in rows))
+    chosen = place_lines(worksheet, lines)
     homes = _set_apart(worksheet, [(place, text) for _, text, place in chosen])
     for number, text, (_, occurrence) in chosen:
         _give(homes[id(occurrence)], text, f"Line {number} of the lyrics", worksheet.setting == "flexible")

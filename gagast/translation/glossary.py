@@ -6,10 +6,11 @@ from pathlib import Path
 
 from gagast.errors import GagastError
 from gagast.files import StrPath
-from gagast.mandarin.characters import HAN, simplified
+from gagast.mandarin.characters import han_only, simplified
 from gagast.tables import pair_rows
 
 SHIPPED = Path(__file__).with_name("glossaries")
+_ASIDE = re.compile("[(（].*?[)）]")
 _BANS = ("", "-", "!", "ban", "banned")
 
 
@@ -29,6 +30,11 @@ class Glossary:
                 line = line.replace(match[0], " " * len(match[0]))
         return [(term, self.terms[term]) for _, term in sorted(found)]
 
+    def breaches(self, english: str, mandarin: str) -> list[str]:
+        text = simplified(mandarin)
+        missing = (forms[0] for _, forms in self.terms_in(english) if not any(form in text for form in forms))
+        return [*(f"lacks {form}" for form in missing), *(f"has the banned {word}" for word in self.bans_in(text))]
+
     def bans_in(self, text: str) -> list[str]:
         """A term may hold a banned word, as 圣神 holds 神."""
         for form in (form for forms in self.terms.values() for form in forms):
@@ -44,7 +50,9 @@ def read_glossary(name: StrPath) -> Glossary:
     terms: dict[str, tuple[str, ...]] = {}
     banned: list[str] = []
     for row in pair_rows(path):
-        words = tuple(HAN.findall(simplified(row["chinese"])))
+        words = tuple(
+            filter(None, map(han_only, re.split(r"[|/、，,;；\s]", simplified(_ASIDE.sub("", row["chinese"])))))
+        )
         term = " ".join(row["english"].replace("’", "'").lower().split())
         if term in _BANS:
             banned += words

@@ -32,9 +32,13 @@ class Job:
             check_report(report, overwrite)
 
     def save(self, translation: Translation, keep_source: bool, pinyin: bool, sheet: Sheet) -> None:
-        translation.save(self.output, keep_source=keep_source, pinyin=pinyin, sheet=sheet, overwrite=True)
+        if translation.left_out and any(
+            report.exists() and report.suffix.lower() == ".json" for report in self.reports
+        ):
+            raise GagastError("The worksheet has lines that this run left out and would lose; name another report.")
         for report in self.reports:
             translation.save_report(report, overwrite=True)
+        translation.save(self.output, keep_source=keep_source, pinyin=pinyin, sheet=sheet, overwrite=True)
 
 
 def _beside(score: Path) -> str:

@@ -82,6 +82,11 @@ class Options:
         return replace(_PRESETS[self.preset][0], **weights)
 
     @property
+    def whole_song(self) -> bool:
+        """Whether to mind vocables, padding and words that return. The two baselines do not."""
+        return self.preset not in ("paper", "unconstrained")
+
+    @property
     def rhyme_weight(self) -> float:
         """A rhyme that is asked for by name outweighs one that is only inferred, whatever the preset."""
         if self.rhyme.lower() == "off":

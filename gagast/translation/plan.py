@@ -101,5 +101,8 @@ class Plan:
         for group in rhyme_groups(rhymes):
             classes = sorted({each.rhyme for pool in group for _, each in self._scores[pool]})
             self._move(group, [{pool: self._best_in(pool, rhyme) for pool in group} for rhyme in classes])
+        guests: dict[Pool, list[Pool]] = {}
         for (pool, host), _ in phrases:
-            self._move([pool, host], [{host: each} for _, each in self._scores[host]])
+            guests.setdefault(host, []).append(pool)
+        for host, pools in guests.items():
+            self._move([*pools, host], [{host: each} for _, each in self._scores[host]])

@@ -78,13 +78,13 @@ class Pool:
         self.layouts = cache(lambda length: layouts(self._lines, start, length))
         self.tunes = cache(lambda layout: tuple(dict.fromkeys(map(tune_of, self._lines, layout))))
         self.candidates: dict[str, Candidate] = {}
-        self.fix(simplified(entry.characters) or vocable_pattern(self._lines[0], start[0]))
+        self.fix(simplified(entry.characters) or vocable_pattern(self._lines[0], start[0]) * options.whole_song)
         self.avoid = ""
         self.lengths = [entry.length]
         if options.setting == "flexible" and not self.pattern:
             others = [entry.length + 1, entry.length + 2, *[entry.length - 1] * (entry.length > 4)]
             self.lengths += [length for length in others if self.layouts(length)]
-        self._licence = Licence() if options.preset == "paper" else _licence(self._lines[0], self.pattern)
+        self._licence = _licence(self._lines[0], self.pattern) if options.whole_song else Licence()
         self.drafts: dict[str, Source] = {}
         self.favourites: set[str] = set()
         """Candidates that are weighed in full however they rank at first."""

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from gagast.errors import GagastError
 from gagast.files import StrPath, check_suffix, check_writable, write_file
-from gagast.mandarin.characters import simplified
+from gagast.mandarin.characters import is_traditional
 from gagast.mandarin.dictionary import glosses
 from gagast.scores import document
 from gagast.scores.exporters import PERFORMED, Sheet, export
 from gagast.scores.score import Score
 from gagast.scores.underlay import Underlay, with_underlay
+from gagast.translation.given import LEFT_OUT
 from gagast.translation.worksheet import Entry, Gloss, Worksheet
 
 REPORTS = (".json", ".html", ".htm")
@@ -30,6 +31,11 @@ class Translation:
     def lines(self) -> list[Entry]:
         return self.worksheet.lines
 
+    @property
+    def left_out(self) -> bool:
+        """It started from a worksheet with more lines, as when only one verse was chosen."""
+        return LEFT_OUT in self.worksheet.notes
+
     def tree(self, keep_source: bool = False, pinyin: bool = False) -> document.Tree:
         for entry in self.lines:
             if not entry.finished or len(entry.characters) != entry.length:
@@ -40,8 +46,7 @@ class Translation:
             for entry, each in verse
         ]
         text = "".join(entry.characters for entry in self.lines)
-        traditional = sum(a != b for a, b in zip(text, simplified(text), strict=False)) > len(text) / 20
-        return with_underlay(self.score.tree, underlays, traditional, pinyin, keep_source)
+        return with_underlay(self.score.tree, underlays, is_traditional(text), pinyin, keep_source)
 
     def save(
         self,

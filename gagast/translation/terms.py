@@ -100,10 +100,6 @@ def apply_glossary(pools: Sequence[Pool], glossary: Glossary, bench: "Bench") ->
     _write_in(wanted, bench)
 
 
-def unmet_terms(pool: Pool, text: str, glossary: Glossary) -> list[str]:
-    return [term for term, forms in glossary.terms_in(pool.entry.english) if not any(form in text for form in forms)]
-
-
 def _returning_words(pools: Sequence[Pool], glossary: Glossary) -> dict[str, list[Pool]]:
     """Uncommon words that stand in several lines. Names keep their capital."""
     found: dict[str, list[Pool]] = {}

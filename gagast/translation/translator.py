@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gagast.errors import GagastError
 from gagast.files import StrPath
-from gagast.mandarin.characters import traditional
+from gagast.mandarin.characters import is_traditional, traditional
 from gagast.scores.score import Score, read_score
 from gagast.translation.drafts import Drafts, read_drafts
 from gagast.translation.given import Lyrics, apply_lyrics, read_lyrics, with_line_breaks
@@ -94,11 +94,19 @@ class Translator:
         glossary = glossary if isinstance(glossary, Glossary) else read_glossary(glossary) if glossary else Glossary()
         drafts = drafts if isinstance(drafts, Drafts) else read_drafts(drafts) if drafts else None
         worksheet = worksheet_for(score, options, lyrics)
-        if not all(entry.finished for entry in worksheet.lines):
+        typed = [entry.mandarin for entry in worksheet.lines]
+        finished = all(entry.finished for entry in worksheet.lines)
+        if options.alternatives or not finished:
             self._compose(worksheet, options, glossary, drafts)
-        for entry in worksheet.lines:
+        if finished and (drafts or self.endpoint):
+            worksheet.notes.append("Every line was given, so no draft was used; empty the lines to write again.")
+        # Words that were given in Traditional characters keep the forms that their writer chose.
+        kept = is_traditional("".join(typed))
+        for entry, text in zip(worksheet.lines, typed, strict=True):
+            for breach in glossary.breaches(entry.english, entry.characters):
+                worksheet.notes.append(f'{entry.mandarin} ("{entry.english}") {breach}, against the glossary.')
             if options.script == "traditional":
-                entry.convert(traditional)
+                entry.convert(traditional, text * kept)
             entry.refresh()
         return Translation(score, worksheet)
 

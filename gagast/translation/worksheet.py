@@ -14,7 +14,7 @@ from gagast.errors import GagastError
 from gagast.files import StrPath, read_lines, write_file
 from gagast.fit.findings import Finding, findings
 from gagast.fit.tune import Groups, Tune, syllable_groups, tune_of
-from gagast.mandarin.characters import BLANK, sung_characters
+from gagast.mandarin.characters import BLANK, filled, sung_characters
 from gagast.mandarin.reading import Reading, read, tone_marked
 from gagast.scores.score import Score
 from gagast.song import Line, Song, Syllable, letters
@@ -112,9 +112,10 @@ class Entry(Record):
             overrides |= dict.fromkeys(places, tone_marked(pinyin))
         return read(text, overrides)
 
-    def convert(self, script: Callable[[str], str]) -> None:
-        """Write the line and its alternatives in another script."""
-        old, self.mandarin = self.characters, script(self.mandarin)
+    def convert(self, script: Callable[[str], str], kept: str = "") -> None:
+        """Write the line and its alternatives in another script, but for what the pattern `kept` has."""
+        old, new = self.characters, script(self.mandarin)
+        self.mandarin = filled(kept, sung_characters(new)) if kept else new
         forms = dict(zip(old, self.characters, strict=True))
         self.readings = {forms.get(key, key): pinyin for key, pinyin in self.readings.items()}
         for alternative in self.alternatives:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from gagast.errors import GagastError
+from gagast.errors import GagastError, need_extra
 from gagast.files import StrPath, check_suffix, check_writable, write_file
 from gagast.scores import document
 from gagast.scores.score import Score, score_of
@@ -37,6 +37,8 @@ def check_export(path: Path, sheet: Sheet, overwrite: bool) -> None:
     check_suffix(path, SUFFIXES)
     if sheet != Sheet() and path.suffix.lower() not in SHEETS:
         raise GagastError(f"--jianpu, --title and --translator are for a sheet: {', '.join(SHEETS)}.")
+    if path.suffix.lower() in SHEETS:
+        need_extra("sheets", "verovio", "typst")
     check_writable(path, overwrite)
 
 

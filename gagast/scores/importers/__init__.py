@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gagast.errors import GagastError
+from gagast.errors import GagastError, need_extra
 
 MUSESCORE = (".mscz", ".mscx")
 MUSIC21 = {".abc": "ABC", ".mid": "MIDI", ".midi": "MIDI", ".kar": "MIDI", ".mei": "MEI", ".krn": "kern"}
@@ -20,6 +20,7 @@ def as_musicxml(content: bytes, name: str) -> bytes:
 
         return musescore.convert(content, name)
     if suffix in MUSIC21:
+        need_extra("formats", "music21")
         from gagast.scores.importers import streams
 
         return streams.convert(content, name, MUSIC21[suffix])
