@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,16 +23,16 @@ def reading(path: StrPath) -> Iterator[None]:
         yield
     except UnicodeDecodeError:
         raise GagastError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise GagastError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
 def text_lines(path: StrPath) -> Iterator[str]:
     """The lines of a UTF-8 file of any size, plain or gzipped, as a stream."""
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
-    with reading(path), opener(path, "rt", encoding="utf-8-sig") as file:
+    with reading(path), opener(path, "rt", encoding="utf-8-sig", newline="\n") as file:
         for line in file:
-            yield line.rstrip("\n")
+            yield line.rstrip("\r\n")
 
 
 def decoded(content: bytes, name: StrPath, western: bool = False) -> str:

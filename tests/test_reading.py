@@ -175,6 +175,21 @@ def test_abc(write, encoding):
     assert notes(path) == [[67], [66], [69, 71], [72]]
 
 
+def test_abc_key_changes_and_words_under_two_lines(write):
+    path = write("a.abc", "X:1\nM:2/4\nL:1/4\nK:C\nC F | \\\n[K:D] C F |\nG A |\nw: one two three four five six\n")
+    assert notes(path) == [[60], [65], [61], [66], [67], [69]]
+
+
+def test_a_word_that_ends_in_verse_is_no_label(score):
+    assert verses(score("C=u- D=ni- E=verse.")) == [["universe."]]
+
+
+def test_a_typed_chorus_follows_the_first_verse(score, write):
+    text = write("words.txt", "1. Good night\n\nChorus:\nSing on\n\n2. Sleep well\n\nChorus:\nSing on\n")
+    song = read_score(score("C D:3 | E F:3"), english=text).song
+    assert [[s.pitches[0] for s in verse.syllables] for verse in song.verses] == [[60, 62, 64, 65], [60, 62]]
+
+
 def midi_file(kind, *tracks):
     file = mido.MidiFile(ticks_per_beat=480)
     tune = [

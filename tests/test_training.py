@@ -126,6 +126,11 @@ def test_a_stopped_run_resumes_to_the_same_weights(tiny, tmp_path):
     torch.testing.assert_close(weights(train(into(tiny[0], tmp_path))), weights(tiny[1]), rtol=0, atol=0)
 
 
+def test_a_changed_recipe_does_not_resume_the_old_run(tiny):
+    with pytest.raises(GagastError, match="another recipe"):
+        train(into(tiny[0], tiny[1].parent, seed=5))
+
+
 def test_two_processes_match_one(tiny, tmp_path, write):
     text = (ROOT / "recipes/tiny.toml").read_text().replace('"runs/tiny-data"', repr(tiny[0].data))
     recipe = write("r.toml", text.replace('"runs/tiny"', repr(str(tmp_path))))

@@ -90,6 +90,13 @@ def test_the_chorus_follows_every_verse(score):
     assert ufdata_lyrics(score("C:2=一/三 D:2=二/四 | C=大 D=家 E=来 F=唱")) == "一 二 大 家 来 唱 三 四 大 家 来 唱"
 
 
+def test_a_short_bracket_and_a_gap_in_the_endings(score):
+    assert ufdata_lyrics(score("|: C:4=一/三 | [1 D:4=二 ] E:4 :| [2 F:4=四 ]")) == "一 二 - 三 四"
+    path = score("|: C:4=一/二/三 | [1 D:4=啊 :| [2 F:4=完 ]")
+    path.write_text(path.read_text().replace('ending number="2"', 'ending number="3"'))
+    assert ufdata_lyrics(path) == "一 啊 二 啊 三 完"
+
+
 def test_da_capo_al_fine(score):
     assert ufdata_lyrics(score("C:4=一 Fine | D:2=二 E:2 D.C.")) == "一 二 - 一"
 

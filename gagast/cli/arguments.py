@@ -16,9 +16,13 @@ Add = Callable[..., object]
 
 def add_score_arguments(add: Add, metavar: str = "FILE") -> None:
     add("--score", required=True, type=Path, metavar=metavar, help="MusicXML, ABC, MIDI, MEI, kern or MuseScore")
+    add("--english", metavar="FILE", help="verses as text, to set under the tune first")
+    add_choices(add)
+
+
+def add_choices(add: Add) -> None:
     add("--part", action="append", default=[], metavar="ID|NAME", help="only this part; may be given again")
     add("--verse", action="append", default=[], metavar="N", help="only this lyric row; may be given again")
-    add("--english", metavar="FILE", help="verses as text, to set under the tune first")
     add("--lines", metavar="FILE", help="corrected line breaks, in the file that inspect -o writes")
 
 

@@ -1,6 +1,7 @@
 """A benchmark on disk: scores under `songs/`, and `lines.tsv`, which names the lines that are judged."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,15 +26,33 @@ class Case:
     line: Line
     reference: str = ""
 
-    def sung_in(self, song: Song) -> tuple[Syllable, ...]:
-        """What another version of the score sings on this line's notes."""
-        notes = {note.index for note in self.line.notes}
-        return tuple(each for each in row_syllables(song, self.part, self.verse) if each.notes[0].index in notes)
+    def sung_in(self, song: Song, row: str = "") -> tuple[Syllable, ...]:
+        """What another version of the score sings on this line's notes.
+
+        Notes are known by time and pitch, because other programs add rests and rename parts.
+        """
+        places = [(row or s.row, round(note.onset, 2), note.pitch) for s in self.line.syllables for note in s.notes]
+        verses = [verse for verse in song.verses if verse.part == self.part] or song.verses
+        found = (
+            sorted(
+                ((places.index(place), s) for s in verse.syllables if (place := _place(s)) in places),
+                key=lambda pair: pair[0],
+            )
+            for verse in verses
+        )
+        return tuple(syllable for _, syllable in max(found, key=len, default=[]))
 
 
-def row_syllables(song: Song, part: str, row: str) -> list[Syllable]:
-    syllables = (s for verse in song.verses if verse.part == part for s in verse.syllables if s.row == row)
-    return sorted(syllables, key=lambda syllable: syllable.notes[0].index)
+def _place(syllable: Syllable) -> tuple[str, float, int | None]:
+    return syllable.row, round(syllable.notes[0].onset, 2), syllable.notes[0].pitch
+
+
+def _syllables_from(song: Song, part: str, row: str, note: int) -> Sequence[Syllable]:
+    for verse in (verse for verse in song.verses if verse.part == part):
+        for start, syllable in enumerate(verse.syllables):
+            if (syllable.row, syllable.notes[0].index) == (row, note):
+                return verse.syllables[start:]
+    return ()
 
 
 def cases_of(score: Score, language: str) -> list[Case]:
@@ -64,8 +83,8 @@ def read_benchmark(folder: StrPath, column: str = "reference") -> Benchmark:
     for number, row in rows:
         if not (row["first_note"].isdecimal() and row["syllables"].isdecimal()):
             raise GagastError(f"Line {number} of {path} needs whole numbers for first_note and syllables.")
-        syllables = row_syllables(song_of(row["song"]), row["part"], row["verse"])
-        sung = [each for each in syllables if each.notes[0].index >= int(row["first_note"])][: int(row["syllables"])]
+        onward = _syllables_from(song_of(row["song"]), row["part"], row["verse"], int(row["first_note"]))
+        sung = onward[: int(row["syllables"])]
         if not sung or len(sung) != int(row["syllables"]):
             raise GagastError(f"Line {number} of {path} names syllables that {row['song']} does not have.")
         benchmark.cases.append(Case(row["song"], row["part"], row["verse"], Line(tuple(sung)), row[column]))

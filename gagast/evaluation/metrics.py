@@ -17,6 +17,7 @@ from gagast.english.rhyme import rhyme_keys
 from gagast.evaluation.systems import Output
 from gagast.fit.findings import heard_tones
 from gagast.fit.tones import is_contrary, melisma_suits, move_score, suited_moves
+from gagast.mandarin.characters import simplified
 from gagast.mandarin.reading import Reading, read, spoken_tone
 from gagast.mandarin.rhymes import NO_RHYME
 from gagast.mandarin.syllables import pinyin_of, tone_of
@@ -107,7 +108,7 @@ def _overlap(metric: Any, outputs: Sequence[Output]) -> Metric:
     known = [i for i, each in enumerate(outputs) if each.case.reference]
     # These two methods are how sacrebleu's own significance tests get at the counts.
     rows = metric._extract_corpus_statistics(
-        [outputs[i].text for i in known], [[outputs[i].case.reference for i in known]]
+        [simplified(outputs[i].text) for i in known], [[simplified(outputs[i].case.reference) for i in known]]
     )
     counts = np.zeros((len(outputs), len(rows[0])))
     counts[known] = rows

@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -15,7 +15,7 @@ from gagast.files import StrPath, make_folder, write_file
 from gagast.mandarin.characters import is_han
 from gagast.scores.excerpts import excerpt
 from gagast.scores.exporters import Sheet, render
-from gagast.scores.score import Score, read_score, scores_in
+from gagast.scores.score import Score, read_score, score_of, scores_in
 from gagast.song import spelled
 
 FORMAT = 1
@@ -38,7 +38,7 @@ def _sung_by_all(case: Case, scores: Sequence[Score]) -> bool:
 def _kept_english(case: Case, score: Score) -> str:
     """From the row that --keep-source added for this verse, if there is one."""
     rows = score.tree.xpath("//lyric[@name=$name]/@number", name=f"english-{case.verse}")
-    return spelled(replace(case, verse=str(rows[0])).sung_in(score.song)) if isinstance(rows, list) and rows else ""
+    return spelled(case.sung_in(score.song, str(rows[0]))) if isinstance(rows, list) and rows else ""
 
 
 def _passages(usable: dict[str, list[Case]], design: Design, chance: random.Random) -> list[Passage]:
@@ -94,9 +94,11 @@ def export_study(
             [case.sung_in(score.song) for case in passage.cases],
             " / ".join(filter(None, english)),
         )
-        return [render(tree, "♪", suffix, Sheet()) for suffix in _FILES]
+        return [render(score_of(tree, "♪"), suffix, Sheet()) for suffix in _FILES]
 
     items, key = [(number, system) for number in range(len(passages)) for system in range(len(names))], {}
+    for each_item in items:
+        made(*each_item)  # Whatever can fail does so before the first file is written.
     for rater in (f"rater{number}" for number in range(1, raters + 1)):
         make_folder(home := folder / "raters" / rater)
         order = chance.sample(items, len(items))

@@ -70,7 +70,7 @@ def from_texts(name: str, cases: Sequence[Case], texts: Sequence[str], setting: 
 def _texts(path: Path, cases: Sequence[Case]) -> list[str]:
     lines = read_lines(path)
     if (rows := named_rows(lines, PAIR)) is not None:
-        if len(rows) == len(cases):
+        if [letters(row["english"]) for _, row in rows] == [letters(case.line.text) for case in cases]:
             return [row["chinese"] for _, row in rows]
         by_english = {letters(row["english"]): row["chinese"] for _, row in reversed(rows)}
         return [by_english.get(letters(case.line.text), "") for case in cases]

@@ -1,26 +1,43 @@
 """A few lines of one part as a score of their own, with nothing that tells where they came from."""
 
 import copy
+import itertools
 from collections.abc import Sequence
 
 from lxml import etree
 
 from gagast.scores import document
-from gagast.scores.timeline import Timeline
+from gagast.scores.timeline import Event, Timeline
 from gagast.song import Syllable
 
 _MUSIC = ("attributes", "note", "backup", "forward")
 _OPENING = ("divisions", "key", "time", "staves", "clef")
 
 
+def _silence(event: Event) -> None:
+    head, *others = event.chord
+    for note in others + [head] * event.grace:
+        note.getparent().remove(note)
+    etree.strip_elements(head, "tie", "stem", "beam", "accidental", "notations", "notehead")
+    for sound in head.iterchildren("pitch", "unpitched"):
+        head.replace(sound, etree.Element("rest"))
+
+
 def excerpt(tree: document.Tree, part: str, lines: Sequence[Sequence[Syllable]], title: str) -> document.Tree:
-    """The bars that these lines are sung in. Their syllables are the only words, and have no punctuation."""
+    """The bars that these lines are sung in. Other notes become rests, and there is no punctuation."""
     measures = document.part_measures(copy.deepcopy(tree))[part]
     events = {event.note.index: event for event in Timeline(part, measures).events}
-    bars = [events[note.index].measure for line in lines for syllable in line for note in syllable.notes]
+    sung = {note.index for line in lines for syllable in line for note in syllable.notes}
+    bars = [events[index].measure for index in sung]
     tempo = next((sound.get("tempo") for sound in tree.iter("sound") if sound.get("tempo")), None)
     for _, measure in measures:
         etree.strip_elements(measure, "lyric", etree.Comment)
+    for before, event in itertools.pairwise([None, *events.values()]):
+        held = event.tied and before is not None and before.note.index in sung and before.voice == event.voice
+        if held:
+            sung.add(event.note.index)
+        elif event.note.index not in sung and min(bars) <= event.measure <= max(bars):
+            _silence(event)
     for line in lines:
         for syllable in line:
             lyric = etree.Element("lyric", number="1")

@@ -8,7 +8,9 @@ from lxml import etree
 from gagast.scores.document import Element
 
 _LABEL = re.compile(
-    r"\s*(?:\(?\d{1,2}(?:[-,&]\d{1,2})*(?:[.,):、．]+|(?=\s|$))|(?:v|vs|verse|chorus|refrain)\.? ?\d*[.:])\s*", re.I
+    r"\s*(?:\(?\d{1,2}(?:[-,&]\d{1,2})*(?:[.,):、．]+|(?=\s|$))"
+    r"|(?:v|vs|verse)\.? ?\d+[.:]?|(?-i:Chorus|CHORUS|Refrain|REFRAIN)[.:])\s*",
+    re.I,
 )
 _PARTS = re.compile(r"([\W\d_]*)(.*[^\W\d_][\u0300-\u036f]*)?(.*)", re.S)
 _DASHES = "-‐‑–"
@@ -31,7 +33,8 @@ class Lyric(NamedTuple):
 
 def read_lyric(lyric: Element) -> Lyric:
     written = _SPACES.sub(" ", " ".join("".join(text.itertext()) for text in lyric.iterchildren("text")))
-    label = match[0].strip() if (match := _LABEL.match(written)) else ""
+    match = _LABEL.match(written)
+    label = match[0].strip() if match else ""
     written = re.sub(r" (?=['’](?:ve|d|m|ll|s|re)\b)|(?<=['’][Tt]) ", "", written[match.end() if match else 0 :])
     parts = _PARTS.fullmatch(written.strip())
     assert parts is not None

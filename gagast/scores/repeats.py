@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gagast.scores.document import Element
 
@@ -44,6 +44,21 @@ def read_bars(measures: list[tuple[str, Element]]) -> list[Bar]:
         )
         if "stop" in marks or "discontinue" in marks or times is not None:
             endings = frozenset()
+    return _whole_endings(bars)
+
+
+def _whole_endings(bars: list[Bar]) -> list[Bar]:
+    """A bracket may stop short of its repeat sign, and of endings 1 and 3, the first also serves for pass 2."""
+    starts = [i for i, bar in enumerate(bars) if bar.endings and (not i or bar.endings != bars[i - 1].endings)]
+    for start, following in itertools.pairwise(starts):
+        mine, theirs = bars[start].endings, bars[following].endings
+        if (
+            min(theirs) > max(mine)
+            and bars[following - 1].times
+            and not any(bar.opens for bar in bars[start + 1 : following])
+        ):
+            passes = mine.union(range(max(mine), min(theirs)))
+            bars[start:following] = [replace(bar, endings=passes) for bar in bars[start:following]]
     return bars
 
 

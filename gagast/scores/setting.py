@@ -3,7 +3,7 @@
 import copy
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from lxml import etree
@@ -16,21 +16,34 @@ from gagast.scores.document import Tree, add_lyric, part_measures
 from gagast.scores.timeline import Timeline
 from gagast.song import Line, Note, Song, Syllable
 
-_LABEL = re.compile(r"\s*(?:verse\s*)?\d+[.):]?\s*", re.I)
-_HEADING = re.compile(r"\s*(#.*|\[.*\]|(chorus|refrain):?)\s*", re.I)
+_LABEL = re.compile(r"\s*\[?(?:verse\s*\d+[.):]?\]?|\d+(?:[.):]|\s*$))\s*", re.I)
+_CHORUS = re.compile(r"\s*[\[(]?(chorus|refrain)([\]):.]+\s*|\s*$)", re.I)
 _MOST_LINES = 200
 
+Stanza = list[tuple[int, str]]
 
-def _stanzas(lines: Sequence[str]) -> Iterator[list[tuple[int, str]]]:
-    """Numbered lines, in stanzas that an empty line or a verse number parts."""
-    stanza: list[tuple[int, str]] = []
-    for number, line in enumerate([*lines, ""], 1):
-        label = _LABEL.match(line)
-        if stanza and (label or not line.strip()):
-            yield stanza
-            stanza = []
-        if syllables_of(text := line[label.end() if label else 0 :]) and not _HEADING.fullmatch(line):
+
+def _stanzas(lines: Sequence[str], name: str) -> tuple[list[Stanza], Stanza]:
+    """The verses and the chorus, as numbered lines. An empty line or a label starts a stanza."""
+    verses: list[Stanza] = []
+    choruses: list[Stanza] = []
+    stanza: Stanza | None = None
+    for number, line in enumerate(lines, 1):
+        chorus = _CHORUS.match(line)
+        if label := chorus or _LABEL.match(line):
+            (choruses if chorus else verses).append(stanza := [])
+        elif stanza and not line.strip():
+            stanza = None
+        text = "" if line.lstrip().startswith("#") else line[label.end() if label else 0 :]
+        if numeral := re.search(r"\b\d+", text):
+            raise GagastError(f"Line {number} of {name} has the numeral {numeral[0]}; write it as it is sung.")
+        if syllables_of(text):
+            if stanza is None:
+                verses.append(stanza := [])
             stanza.append((number, text))
+    verses = list(filter(None, verses))
+    has_title = len(verses) > 1 and len(verses[0]) == 1 < len(verses[1])
+    return verses[has_title:], next(filter(None, choruses), [])
 
 
 def _bare_tune(timeline: Timeline) -> list[Syllable]:
@@ -85,8 +98,9 @@ def with_english(tree: Tree, song: Song, lines: Sequence[str], name: str) -> Tre
     row = max(
         (int(row) for event in timeline.events for row in event.lyrics if re.fullmatch("[0-9]{1,6}", row)), default=0
     )
-    stanzas = list(_stanzas(lines))
-    stanzas = stanzas[1:] if len(stanzas) > 1 and len(stanzas[0]) == 1 < len(stanzas[1]) else stanzas  # A title.
+    stanzas, chorus = _stanzas(lines, name)
+    if stanzas and not model:
+        stanzas[0] += chorus
     if not stanzas or not tune:
         raise GagastError(f"{name} has no words in it." if tune else "The score has no notes to set words to.")
     for row, stanza in enumerate(stanzas, row + 1):  # noqa: B020
@@ -97,6 +111,7 @@ def with_english(tree: Tree, song: Song, lines: Sequence[str], name: str) -> Tre
                 f"The stanza at line {stanza[0][0]} of {name} has {sum(map(len, words))} syllables, but the tune has "
                 f"{len(tune)}; check its words, and mark unusual syllables with hyphens."
             )
+        stops |= set(ends)
         for (number, _), syllables, (start, end) in zip(stanza, words, itertools.pairwise([0, *ends]), strict=True):
             line = Line(tuple(tune[start:end]))
             found = layouts([line], (syllable_groups(line),), len(syllables))

@@ -18,6 +18,8 @@ Groups = dict[str, dict[str, Tensor]]
 @dataclass
 class Progress:
     stage: str
+    recipe: str = ""
+    """A digest of the settings that led here."""
     step: int = 0
     place: tuple[int, int] = (0, 0)
     best: float | None = None

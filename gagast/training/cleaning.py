@@ -13,7 +13,7 @@ from pathlib import Path
 from gagast.english.spelling import modernise
 from gagast.errors import GagastError
 from gagast.files import text_lines
-from gagast.mandarin.characters import han_only, is_han, simplified
+from gagast.mandarin.characters import HAN, han_only, is_han, simplified
 from gagast.song import letters
 from gagast.training.recipes import Corpus
 
@@ -39,9 +39,10 @@ def _lines(patterns: list[str]) -> Iterator[str]:
 def raw_rows(corpus: Corpus) -> Iterator[Row]:
     if corpus.tsv:
         for line in _lines(corpus.tsv):
-            # The pair is the last two columns, whichever way round.
-            first, second = ["", "", *line.rstrip().split("\t")][-2:]
-            yield (second, first) if len(han_only(first)) > len(han_only(second)) else (first, second)
+            # The English stands before the Chinese, or else after it. Other columns are ids and credits.
+            cells = ["", *line.rstrip().split("\t"), ""]
+            chinese = max(range(len(cells) - 2, 0, -1), key=lambda i: len(han_only(cells[i])))
+            yield cells[chinese - 1] or cells[chinese + 1], cells[chinese]
         return
     try:
         yield from zip(*(_lines(files) for files in (corpus.english, corpus.chinese) if files), strict=True)
@@ -65,9 +66,9 @@ class HeldOut:
         self._lines: set[int] = set()
         self._runs: set[Row] = set()
         for cell in (cell for line in _lines(patterns) for cell in line.split("\t")):
-            text = simplified(han_only(cell)) or modernise(re.sub(r"(?<=\w)-(?=\w)", "", cell))
-            self._lines.add(fingerprint(text))
-            self._runs.update(self._runs_of(text))
+            english = modernise(re.sub(r"(?<=\w)-(?=\w)", "", HAN.sub("", cell)))
+            self._lines.update(map(fingerprint, (english, simplified(han_only(cell)))))
+            self._runs.update(self._runs_of(english))
 
     @staticmethod
     def _runs_of(text: str) -> Iterator[Row]:
@@ -75,7 +76,9 @@ class HeldOut:
         return (tuple(words[i : i + _RUN]) for i in range(len(words) - _RUN + 1))
 
     def holds(self, row: Row) -> bool:
-        return fingerprint(row[0]) in self._lines or not self._runs.isdisjoint(self._runs_of(row[0]))
+        # Many different lines translate to the same few characters, so short Chinese beside English is no leak.
+        texts = [row[0], *(text for text in row[1:] if len(text) >= _RUN)]
+        return not (self._lines.isdisjoint(map(fingerprint, texts)) and self._runs.isdisjoint(self._runs_of(row[0])))
 
 
 def _is_english(text: str) -> bool:

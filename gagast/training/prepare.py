@@ -104,6 +104,8 @@ def prepare(recipe: DataRecipe) -> list[Prepared]:
         cleaned = {name: Path(scratch, name) for name in dropped}
         rows = sum(_clean(recipe, name, held_out, path, dropped[name]) for name, path in cleaned.items())
         if not vocabulary_path.exists():
+            for name in recipe.corpora:
+                (folder / f"{name}.json").unlink(missing_ok=True)
             texts = _sample(list(cleaned.values()), rows)
             write_file(vocabulary_path, make_vocabulary(recipe.vocabulary, texts).serialised)
         vocabulary = Vocabulary(vocabulary_path.read_bytes())

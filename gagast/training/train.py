@@ -1,5 +1,6 @@
 """Running a training recipe, stage by stage, to a model folder."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -66,13 +67,26 @@ def _first_network(recipe: TrainingRecipe) -> tuple[Network, Vocabulary, set[str
     return network, vocabulary, set()
 
 
-def _resume(checkpoint: Path, network: Network, names: list[str]) -> tuple[Progress, Groups]:
+def _digest(recipe: TrainingRecipe, stage: str) -> str:
+    """Of everything up to that stage that cannot change in the middle of a run."""
+    earlier = recipe.stages[: [each.name for each in recipe.stages].index(stage) + 1]
+    settings: list[object] = [recipe.data, recipe.model, recipe.encoder, recipe.shape, recipe.seed]
+    settings += [each.model_dump(exclude={"steps", "validate_every"}, exclude_defaults=True) for each in earlier]
+    return hashlib.sha256(repr(settings).encode()).hexdigest()
+
+
+def _resume(checkpoint: Path, network: Network, recipe: TrainingRecipe) -> tuple[Progress, Groups]:
+    names = [stage.name for stage in recipe.stages]
     if not checkpoint.exists():
         return Progress(names[0]), {}
     progress, saved = load_checkpoint(checkpoint)
     weights = saved.pop("weights")
     shapes = [{name: weight.shape for name, weight in each.items()} for each in (weights, network.state_dict())]
-    if progress.stage not in names or shapes[0] != shapes[1]:
+    if (
+        progress.stage not in names
+        or progress.recipe not in ("", _digest(recipe, progress.stage))
+        or shapes[0] != shapes[1]
+    ):
         raise GagastError(f"{checkpoint} comes from another recipe; choose another output folder.")
     network.load_state_dict(weights)
     return progress, saved
@@ -85,10 +99,14 @@ def train(recipe: TrainingRecipe, report: Callable[[dict[str, Any]], None] = lam
     """
     processes = PartialState(cpu=not torch.cuda.is_available())
     output, names = Path(recipe.output), [stage.name for stage in recipe.stages]
+    if any(stage.accumulate < processes.num_processes for stage in recipe.stages):
+        raise GagastError(
+            f"Each stage's accumulate must be at least the {processes.num_processes} processes that share it."
+        )
     network, vocabulary, tasks = _first_network(recipe)
     make_folder(output)
     checkpoint = output / "checkpoint.safetensors"
-    progress, saved = _resume(checkpoint, network.to(processes.device), names)
+    progress, saved = _resume(checkpoint, network.to(processes.device), recipe)
     dtype = choose_dtype(processes.device, recipe.precision)
 
     def record(progress: Progress) -> None:
@@ -111,6 +129,7 @@ def train(recipe: TrainingRecipe, report: Callable[[dict[str, Any]], None] = lam
                 stage.name, examples=progress.examples, seconds=progress.seconds, history=progress.history
             )
             saved = {}
+        progress.recipe = _digest(recipe, stage.name)
         freeze(network, stage.frozen_layers)
         network.set_dropout(stage.dropout, stage.attention_dropout)
         run = StageRun(network, objectives[number], stage, dtype, [recipe.seed, number])

@@ -1,6 +1,6 @@
 """A finished translation, and the files that can be made from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from gagast.errors import GagastError
@@ -9,7 +9,7 @@ from gagast.mandarin.characters import is_traditional
 from gagast.mandarin.dictionary import glosses
 from gagast.scores import document
 from gagast.scores.exporters import PERFORMED, Sheet, export
-from gagast.scores.score import Score
+from gagast.scores.score import Score, score_of
 from gagast.scores.underlay import Underlay, with_underlay
 from gagast.translation.given import LEFT_OUT
 from gagast.translation.worksheet import Entry, Gloss, Worksheet
@@ -60,7 +60,7 @@ class Translation:
         """Write the score with its Mandarin, in the format that the name's ending says."""
         # A performance shows no pinyin, but takes the readings that a user overrode from that row.
         tree = self.tree(keep_source, pinyin or Path(path).suffix.lower() in PERFORMED)
-        export(replace(self.score, tree=tree), path, sheet, overwrite)
+        export(score_of(tree, self.score.name), path, sheet, overwrite)
 
     def save_report(self, path: StrPath, *, overwrite: bool = False) -> None:
         """The worksheet as .json, or a page to read as .html."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from gagast.errors import GagastError, need_extra
 from gagast.files import StrPath, check_suffix, check_writable, write_file
 from gagast.scores import document
-from gagast.scores.score import Score, score_of
+from gagast.scores.score import Score
 
 SHEETS = (".pdf", ".svg", ".png")
 # Formats made from the song as it is performed, and their modules, which are imported only when used.
@@ -42,21 +42,21 @@ def check_export(path: Path, sheet: Sheet, overwrite: bool) -> None:
     check_writable(path, overwrite)
 
 
-def render(tree: document.Tree, name: str, suffix: str, sheet: Sheet) -> bytes:
+def render(score: Score, suffix: str, sheet: Sheet) -> bytes:
     if suffix in document.SUFFIXES:
-        content = document.serialise(tree)
+        content = document.serialise(score.tree)
         return document.compress(content) if suffix == ".mxl" else content
     if suffix in SHEETS:
         from gagast.scores.exporters.sheets import engrave
 
-        return engrave(score_of(tree, name), suffix[1:], sheet)
+        return engrave(score, suffix[1:], sheet)
     from gagast.scores.exporters.performance import perform
 
     module = import_module(f"{__name__}.{PERFORMED[suffix]}")
-    return bytes(module.WRITERS[suffix](perform(score_of(tree, name))))
+    return bytes(module.WRITERS[suffix](perform(score)))
 
 
 def export(score: Score, path: StrPath, sheet: Sheet | None = None, overwrite: bool = False) -> None:
     path, sheet = Path(path), sheet or Sheet()
     check_export(path, sheet, overwrite)
-    write_file(path, render(score.tree, score.name, path.suffix.lower(), sheet))
+    write_file(path, render(score, path.suffix.lower(), sheet))

@@ -21,6 +21,15 @@ class _Voice:
     music: list[str] = field(default_factory=list)
     words: dict[int, list[str]] = field(default_factory=dict)
     """The `w:` lines under each line of music."""
+    goes_on: bool = False
+
+    def gather(self, words: str) -> None:
+        """Words too many for the line above them belong also to the wordless lines before it."""
+        count = len(_LYRIC_TOKEN.findall(words.replace("|", " ")))
+        while len(self.music) > 1 and not {len(self.music) - 1, len(self.music) - 2} & self.words.keys():
+            if count <= len(_bars_of_notes(self.music[-1])) + 1:
+                break
+            self.music[-2:] = ["\n".join(self.music[-2:])]
 
 
 def _take_apart(text: str, name: str) -> tuple[dict[str, list[str]], dict[str, _Voice]]:
@@ -41,12 +50,17 @@ def _take_apart(text: str, name: str) -> tuple[dict[str, list[str]], dict[str, _
         elif "K" not in header:
             header.setdefault(key, []).append(value)
         elif key in ("w", "+") and voice.music:
+            voice.gather(value)
             rows = voice.words.setdefault(len(voice.music) - 1, [])
             rows.append(f"{rows.pop()} {value}" if rows and (key == "+" or rows[-1].endswith("\\")) else value)
         elif key in ("K", "M", "L") or (value.strip() and not key):
             # Decorations, inline fields and annotations would be misread as notes.
-            bare = re.sub(r'![^!\s]*!|\[[A-Za-z]:[^\]]*\]|"[_^<>@][^"]*"|[\\$]', "", value).replace("x", "z")
-            voice.music.append(line if key else bare)
+            bare = re.sub(r'![^!\s]*!|\[(?![KML])[A-Za-z]:[^\]]*\]|"[_^<>@][^"]*"|[\\$]', "", value).replace("x", "z")
+            bare = re.sub(r"\[([KML]:[^\]]*)\]", r"\n\1\n", bare)
+            if key or not (voice.music and voice.goes_on and len(voice.music) - 1 not in voice.words):
+                voice.music.append("")
+            voice.music[-1] += line if key else bare
+            voice.goes_on = value.endswith("\\")
     return header, {label: each for label, each in (voices or {"": voice}).items() if each.music}
 
 
@@ -74,7 +88,9 @@ def _syllables(words: str, bars: list[int]) -> Iterator[tuple[int, str]]:
         if token == "|":
             place = sum(bar <= bars[min(place, len(bars)) - 1] for bar in bars) if place and bars else 0
             continue
-        if token not in "-_*" and place < len(bars):
+        if token not in "-_*" and re.search(r"\w", token):
+            if place >= len(bars):
+                raise ValueError(f"there is no note for {token} in the words {words[:40]}")
             yield place, token.replace("~", " ").replace("\\-", "‑")
         place += 1
 
