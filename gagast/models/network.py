@@ -122,7 +122,9 @@ class DecoderLayer(Layer):
 
 
 def _table(rows: int, width: int, scale: float = 0.02) -> nn.Parameter:
-    return nn.Parameter(torch.empty(rows, width).normal_(std=scale))
+    table = torch.empty(rows, width)
+    # Loading builds the network on the meta device, where drawing normal numbers costs a second of imports.
+    return nn.Parameter(table if table.is_meta else table.normal_(std=scale))
 
 
 class Network(nn.Module):
