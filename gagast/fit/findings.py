@@ -11,7 +11,7 @@ from gagast.mandarin.reading import Reading, in_tone
 from gagast.mandarin.syllables import NEUTRAL, tone_of
 from gagast.mandarin.words import FUNCTION_CHARACTERS, is_closed
 
-Kind = Literal["contrary", "leap", "tone", "melisma", "rest", "stress", "vowel"]
+Kind = Literal["contrary", "leap", "tone", "melisma", "rest", "breath", "stress", "vowel"]
 SERIOUS: tuple[Kind, ...] = ("contrary", "leap", "rest")
 """The kinds that can make a listener hear another word."""
 
@@ -64,7 +64,7 @@ def clashes(reading: Reading, tune: Tune, rules: Rules) -> Iterator[Clash]:
         if len(slot.pitches) > 1 and (cost := rules.melisma_cost(slot.contour, tone)):
             yield Clash("melisma", i, i + 1, cost)
         if i + 1 not in ends and (cost := rules.split_cost(slot)):
-            yield Clash("rest", i, i + 2, cost)
+            yield Clash("rest" if slot.rest else "breath", i, i + 2, cost)
         if tone == NEUTRAL and (cost := rules.weak_cost(slot)):
             yield Clash("stress", i, i + 1, cost)
         if (cost := rules.closed_cost(slot)) and is_closed(reading.pinyin[i]):
@@ -92,8 +92,8 @@ def _reason(clash: Clash, reading: Reading, tune: Tune, tones: list[int]) -> str
         return f"{reason}, so {reading.text[low]} ({pinyin}) may be heard as {in_tone(pinyin, 3)}"
     if clash.kind == "melisma":
         return f"its notes {_CONTOURS[slot.contour]} where its tone {_TONES[tones[i]]}"
-    if clash.kind == "rest":
-        return f"{'a rest' if slot.rest else 'a breath'} cuts the word in two"
+    if clash.kind in ("rest", "breath"):
+        return f"a {clash.kind} cuts the word in two"
     if clash.kind == "stress":
         return f"a light syllable lands on {'a long note' if slot.long else 'the downbeat'}"
     return f"its closed vowel ({reading.pinyin[i]}) is hard to hold on a long high note"

@@ -84,7 +84,7 @@ def _resume(checkpoint: Path, network: Network, recipe: TrainingRecipe) -> tuple
     shapes = [{name: weight.shape for name, weight in each.items()} for each in (weights, network.state_dict())]
     if (
         progress.stage not in names
-        or progress.recipe not in ("", _digest(recipe, progress.stage))
+        or progress.recipe != _digest(recipe, progress.stage)
         or shapes[0] != shapes[1]
     ):
         raise GagastError(f"{checkpoint} comes from another recipe; choose another output folder.")

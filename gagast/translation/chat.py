@@ -99,7 +99,6 @@ class ChatModel:
         choice = self._client.chat.completions.create(
             model=self._name,
             messages=[{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": message}],
-            max_completion_tokens=8192,
         ).choices[0]
         reply = choice.message.content or ""
         # A reply that was cut short may end in half a wording.
