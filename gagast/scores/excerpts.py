@@ -1,7 +1,6 @@
 """A few lines of one part as a score of their own, with nothing that tells where they came from."""
 
 import copy
-import itertools
 from collections.abc import Sequence
 
 from lxml import etree
@@ -32,12 +31,13 @@ def excerpt(tree: document.Tree, part: str, lines: Sequence[Sequence[Syllable]],
     tempo = next((sound.get("tempo") for sound in tree.iter("sound") if sound.get("tempo")), None)
     for _, measure in measures:
         etree.strip_elements(measure, "lyric", etree.Comment)
-    for before, event in itertools.pairwise([None, *events.values()]):
-        held = event.tied and before is not None and before.note.index in sung and before.voice == event.voice
-        if held:
+    last: dict[str, int] = {}
+    for event in events.values():
+        if event.tied and last.get(event.voice) in sung:
             sung.add(event.note.index)
         elif event.note.index not in sung and min(bars) <= event.measure <= max(bars):
             _silence(event)
+        last[event.voice] = event.note.index
     for line in lines:
         for syllable in line:
             lyric = etree.Element("lyric", number="1")
