@@ -26,9 +26,9 @@ class Rules:
     def move_cost(self, move: int, first: int, second: int, content: bool) -> float:
         """`content` is whether either syllable carries meaning rather than grammar."""
         if is_contrary(move, first, second):
-            return self.tone * (2.0 if content else 1.5)
+            return self.tone * (2.2 if content else 1.8)
         if is_stray_leap(move, first, second):
-            return self.tone * (1.4 if content else 1.0)
+            return self.tone * (1.2 if content else 1.0)
         return self.tone * (move not in suited_moves(first, second))
 
     def melisma_cost(self, contour: Contour, tone: int) -> float:

@@ -82,11 +82,7 @@ def _resume(checkpoint: Path, network: Network, recipe: TrainingRecipe) -> tuple
     progress, saved = load_checkpoint(checkpoint)
     weights = saved.pop("weights")
     shapes = [{name: weight.shape for name, weight in each.items()} for each in (weights, network.state_dict())]
-    if (
-        progress.stage not in names
-        or progress.recipe != _digest(recipe, progress.stage)
-        or shapes[0] != shapes[1]
-    ):
+    if progress.stage not in names or progress.recipe != _digest(recipe, progress.stage) or shapes[0] != shapes[1]:
         raise GagastError(f"{checkpoint} comes from another recipe; choose another output folder.")
     network.load_state_dict(weights)
     return progress, saved

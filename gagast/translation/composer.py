@@ -18,9 +18,9 @@ from gagast.translation.rhyming import Pair, promising_classes, rhyme_groups, rh
 from gagast.translation.terms import apply_glossary, keep_words_alike, respell_vocables
 from gagast.translation.worksheet import Worksheet
 
-_CLASSES = 3
+_CLASSES = 4
 """How many rhyme classes are searched in full for each group of rhyming lines."""
-_SHORTLIST, _SHORTLIST_IN_CLASS = 8, 4
+_SHORTLIST, _SHORTLIST_IN_CLASS = 6, 3
 _UNSURE = 0.5
 
 
@@ -80,7 +80,7 @@ class Composer:
             for candidate in ranked:
                 tokens = len(self.bench.model.vocabulary.encode_mandarin(candidate.text))
                 candidate.likelihood = (candidate.likelihood or 0.0) * len(candidate.text) / tokens
-        chosen = ranked[: max(_SHORTLIST, self.bench.width - 2)]
+        chosen = ranked[: max(_SHORTLIST, self.bench.width // 2)]
         for rhyme in self._classes.get(pool, ()):
             chosen += [each for each in ranked if each.rhyme == rhyme][:_SHORTLIST_IN_CLASS]
         for length in pool.lengths[1:]:

@@ -13,12 +13,14 @@ Bond = Callable[[Candidate, Candidate], float]
 _ECHO = 1.5
 """For each character that a returning phrase keeps."""
 _SAME_ENDING = 1.0
+_DRAFTED_RHYME = 0.6
+"""A rhyme is worth less where it would spoil a better translator's line."""
 
 
-def rhyme_bond(weight: float, wanted: int | None, first: Candidate, second: Candidate) -> float:
+def rhyme_bond(weight: float, wanted: int | None, share: float, first: Candidate, second: Candidate) -> float:
     if first.text[-1] == second.text[-1]:
         return -_SAME_ENDING
-    return weight * (first.rhyme == second.rhyme != NO_RHYME and wanted in (None, first.rhyme))
+    return share * weight * (first.rhyme == second.rhyme != NO_RHYME and wanted in (None, first.rhyme))
 
 
 def _longest_match(first: Sequence[str], second: Sequence[str]) -> Sequence[str]:
@@ -93,9 +95,14 @@ class Plan:
     def _best_in(self, pool: Pool, rhyme: int) -> Candidate:
         return max(self._scores[pool], key=lambda pair: (pair[1].rhyme == rhyme, pair[0]))[1]
 
-    def solve(self, rhymes: Sequence[Pair], bond: Bond, phrases: Sequence[tuple[Pair, int]]) -> None:
+    def solve(
+        self,
+        rhymes: Sequence[Pair],
+        bond: Callable[[float, Candidate, Candidate], float],
+        phrases: Sequence[tuple[Pair, int]],
+    ) -> None:
         for pair in rhymes:
-            self.bind(pair, bond)
+            self.bind(pair, partial(bond, _DRAFTED_RHYME if pair[0].drafts and pair[1].drafts else 1.0))
         for pair, syllables in phrases:
             self.bind(pair, partial(_echo_bond, syllables))
         for group in rhyme_groups(rhymes):

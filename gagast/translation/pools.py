@@ -21,8 +21,10 @@ from gagast.translation.options import Options
 from gagast.translation.vocables import vocable_pattern
 from gagast.translation.worksheet import Entry, Source
 
-LIKELIHOOD, EXPLANATION = 0.6, 0.6
-"""The weights of log p(Mandarin | English) and of log p(English | Mandarin) in a candidate's sense."""
+EXPLANATION = 0.1
+"""More than a little favours word-for-word lines, which explain the English well and read badly."""
+_BENEFIT_OF_DOUBT = 0.85
+"""How much of the model's dislike of a draft is put down to the model."""
 _REGROUPING = 2.5
 """How much better a line must read for each character that it adds to the English or drops."""
 _CRIES = re.compile(r"\b(o|oh+|ah+|ooh|alas|la|ha|ho|hey|lo|yeah|hark|behold|hurrah)\b", re.I)
@@ -90,6 +92,8 @@ class Pool:
         """Candidates that are weighed in full however they rank at first."""
         self.trust = 1.0
         """How much the model's opinion of sense counts. It is less when a better translator has written drafts."""
+        self.ceiling = 0.0
+        """The likelihood of the best draft that fits. A line earns nothing by being more to the model's taste."""
         self._preferences: dict[str, Callable[[Reading], float]] = {}
 
     def fix(self, pattern: str) -> None:
@@ -143,11 +147,11 @@ class Pool:
         self.candidates[text] = Candidate(reading, source, layout, cost, likelihood)
 
     def sense(self, candidate: Candidate) -> float:
-        """Until its explanation is known, its likelihood stands for both."""
-        likelihood = (candidate.likelihood or 0.0) * self.entry.length / len(candidate.text)
-        if candidate.explanation is None:
-            return likelihood
-        return LIKELIHOOD * likelihood + EXPLANATION * candidate.explanation
+        """log p(Mandarin | English), with a share of log p(English | Mandarin) once that is known."""
+        likelihood = min((candidate.likelihood or 0.0) * self.entry.length / len(candidate.text), self.ceiling)
+        if candidate.text in self.drafts:
+            likelihood += _BENEFIT_OF_DOUBT * (self.ceiling - likelihood)
+        return likelihood + EXPLANATION * (candidate.explanation or 0.0)
 
     def score(self, candidate: Candidate) -> float:
         return self.trust * self.sense(candidate) - candidate.cost

@@ -14,10 +14,10 @@ from gagast.translation.bench import Bench
 from gagast.translation.pools import Pool
 from gagast.translation.worksheet import Source
 
-TRUST = 0.45
-_NEW_PAIR, _LOST, _CHANGED, _NEGATION = 0.8, 0.6, 1.0, 4.0
+TRUST = 0.5
+_NEW_PAIR, _LOST, _CHANGED, _NEGATION = 0.9, 0.7, 1.2, 4.0
 _NEGATIONS = frozenset("不没无别未非莫勿难")
-_MOST_EDITS, _REPAIRED = 60, 3
+_MOST_EDITS, _WEIGHED, _REPAIRED = 60, 24, 3
 
 
 def _pairs(text: str) -> set[str]:
@@ -94,10 +94,16 @@ def rework(pools: Sequence[Pool], bench: Bench) -> None:
                 edits += itertools.islice(_shortenings(draft, length), _MOST_EDITS // (2 if len(drafts) < 3 else 10))
             for text in edits:
                 pool.add(text, source)
+        # The model's opinion is the slow part, so only the cheapest edits get it.
+        unweighed = (each for each in pool.candidates.values() if each.likelihood is None and each.text not in texts)
+        for each in sorted(unweighed, key=lambda each: each.cost)[_WEIGHED:]:
+            del pool.candidates[each.text]
         requests += [(pool, pool.request(draft=draft.text)) for draft in drafts[:2]]
         if len(drafts[0].text) < pool.entry.length and not pool.pattern:
             requests += [(pool, pool.request(pattern=pattern)) for pattern in _gaps(drafts[0], pool.entry.length)]
-    bench.propose(requests, min(bench.width, 6), "draft")
-    for _ in range(2):
-        masked = [(pool, pattern) for pool in pools for pattern in dict.fromkeys(_masks(pool, bench))]
-        bench.propose([(pool, pool.request(pattern=pattern)) for pool, pattern in masked], min(bench.width, 2), "draft")
+    bench.propose(requests, min(bench.width, 4), "draft")
+    for pool in pools:
+        if fitting := [each for each in pool.candidates.values() if each.text in pool.drafts]:
+            pool.ceiling = max((each.likelihood or 0.0) * pool.entry.length / len(each.text) for each in fitting)
+    masked = [(pool, pool.request(pattern=pattern)) for pool in pools for pattern in dict.fromkeys(_masks(pool, bench))]
+    bench.propose(masked, min(bench.width, 2), "draft")
