@@ -8,7 +8,6 @@ pip=(.venv/bin/python -m pip install --quiet)
 
 # On Linux the default build of PyTorch brings gigabytes of CUDA, which only a GPU can use.
 if [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1 && ! .venv/bin/python -m pip show --quiet torch 2>/dev/null; then
-    cpu=torch==2.13.0+cpu
-    "${pip[@]}" "$cpu" 2>/dev/null || "${pip[@]}" "$cpu" --index-url https://download.pytorch.org/whl/cpu
+    "${pip[@]}" torch==2.13.0+cpu 2>/dev/null || "${pip[@]}" torch --index-url https://download.pytorch.org/whl/cpu
 fi
 "${pip[@]}" --editable ".[${1:-sheets,formats}]"

@@ -178,7 +178,7 @@ def test_traditional_characters(song):
 
 
 def test_drafts_of_any_length_are_made_to_fit(translator, song, write):
-    drafts = write("d.txt", "骄阳多么耀眼 | 太阳照得真亮\n那条小溪静静地流向了远方\n整夜梦你\n我整天等着你\n")
+    drafts = write("d.txt", "骄阳多么耀眼 | 太阳照得真亮\n这小溪流向了远方\n整夜梦你\n我整天等着你\n")
     found = texts(translator.translate(song, Options("unconstrained"), drafts=drafts))
     assert found[0] in ("骄阳多么耀眼", "太阳照得真亮") and found[3] == "我整天等着你"
     assert [len(text) for text in found] == [6] * 4

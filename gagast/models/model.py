@@ -107,8 +107,10 @@ class Steps:
         with torch.inference_mode():
             self._memory = encode_distinct(model.network, [model.source(prompt) for prompt in prompts], model.device)
         self._rhymes = torch.tensor([prompt.rhyme for prompt in prompts], device=model.device)[:, None]
-        self._domain = torch.tensor(model.domain, device=model.device)
-        self._places = torch.arange(max(self.lengths) + 1, device=model.device)
+        # Filling in Mandarin with no English is learnt from nonparallel lyrics, under their tag.
+        domains = [model.domain if prompt.english else DOMAINS.index("lyrics") for prompt in prompts]
+        self._domains = torch.tensor(domains, device=model.device)[:, None]
+        self._places = torch.arange(model.network.shape.longest + 1, device=model.device)
         self._ancestors = torch.ones(len(prompts), 1, 0, dtype=torch.bool, device=model.device)
         self._cache: dict[int, tuple[Tensor, Tensor]] = {}
 
@@ -125,7 +127,7 @@ class Steps:
         lines, hypotheses = tokens.shape
         itself = torch.eye(hypotheses, dtype=torch.bool, device=tokens.device).expand(lines, -1, -1)
         self._ancestors = torch.cat([self._ancestors, itself], -1)
-        tags = Tags("zh", self._domain, self._places[self._step], left, self._rhymes[:lines])
+        tags = Tags("zh", self._domains[:lines], self._places[min(self._step, len(self._places) - 1)], left, self._rhymes[:lines])
         past = [partial(self._attend, layer) for layer in range(len(network.decoder))]
         previous = tokens if self._step else torch.full_like(tokens, START)
         states = network.decode(previous, tags, self._memory.select(slice(lines)), table, past)
