@@ -12,6 +12,7 @@ from scoring import SONGS, music_of, row_of
 import gagast
 from gagast.scores.document import part_measures
 from gagast.scores.exporters.numbered import numbered_bars
+from gagast.scores.exporters.staves import systems
 
 VOLTAS = "|: C=1.·We/2.·They D=go/walk E=down/by F | [1 G:2=home,$ G:2~ :| [2 C:4=me!$ ]"
 WORDS = ["我们回家", "他们走过"]
@@ -127,6 +128,10 @@ def test_sheets_take_any_title_as_text(score, suffix, magic, jianpu):
     assert content.startswith(magic)
     assert b"<script" not in content
     assert suffix != "pdf" or b"GagastSans" in content
+
+
+def test_a_score_with_no_clef_gets_the_treble_clef(score):
+    assert "E050" in systems(gagast.read_score(score("C=night")))[0]
 
 
 def test_numbered_notation():

@@ -127,7 +127,13 @@ class Steps:
         lines, hypotheses = tokens.shape
         itself = torch.eye(hypotheses, dtype=torch.bool, device=tokens.device).expand(lines, -1, -1)
         self._ancestors = torch.cat([self._ancestors, itself], -1)
-        tags = Tags("zh", self._domains[:lines], self._places[min(self._step, len(self._places) - 1)], left, self._rhymes[:lines])
+        tags = Tags(
+            "zh",
+            self._domains[:lines],
+            self._places[min(self._step, len(self._places) - 1)],
+            left,
+            self._rhymes[:lines],
+        )
         past = [partial(self._attend, layer) for layer in range(len(network.decoder))]
         previous = tokens if self._step else torch.full_like(tokens, START)
         states = network.decode(previous, tags, self._memory.select(slice(lines)), table, past)

@@ -57,6 +57,9 @@ def _prepared(tree: document.Tree) -> str:
     """Rows are numbered in the order to print them, and their fonts and positions are left to the engraver."""
     tree = _partwise(tree)
     for part in tree.iterfind("part"):
+        # MusicXML's default is the treble clef, but Verovio's is none.
+        if part.find("measure[1]/attributes/clef") is None and (opening := part.find("measure/attributes")) is not None:
+            opening.append(etree.fromstring("<clef><sign>G</sign><line>2</line></clef>"))
         lyrics = [
             (row_order(row, lyric), lyric) for note in part.iter("note") for row, lyric in document.lyric_rows(note)
         ]
