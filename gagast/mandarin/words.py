@@ -13,8 +13,6 @@ FUNCTION_CHARACTERS = frozenset(
     "的了着过们么吗呢吧啊呀哦啦之和与及在把被将于而且就也都又还这那个是我你他她它向从对为以所"
 )
 """Grammar rather than content: a listener restores them even when the tune distorts their tones."""
-WEAK_CHARACTERS = frozenset("的了着们么")
-"""Never stressed in speech, in their usual readings."""
 FILLERS = frozenset("啊呀哦噢啦哟喔呐哪嘛唉哎嗯")
 
 

@@ -15,7 +15,6 @@ from gagast.errors import GagastError
 from gagast.files import reading
 
 FORMAT = 1
-SPLITS = ("train", "valid")
 
 
 class ShardWriter:
