@@ -11,7 +11,7 @@ from tqdm import tqdm
 from gagast.errors import GagastError
 from gagast.evaluation.benchmark import Benchmark, Case, cases_of
 from gagast.files import read_lines
-from gagast.fit.tune import Groups, Tune, syllable_groups, tune_of
+from gagast.fit.tune import Tune, syllable_groups, tune_of
 from gagast.mandarin.characters import han_only
 from gagast.scores.score import read_score, score_of, scores_in
 from gagast.song import Line, Song, letters
@@ -20,6 +20,7 @@ from gagast.translation.checking import mandarin_of
 from gagast.translation.drafts import read_drafts
 from gagast.translation.options import WEIGHTS, Options, Preset, Setting
 from gagast.translation.translator import Translator
+from gagast.translation.worksheet import groups_in
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,15 @@ class System:
     outputs: list[Output]
 
 
-def _groups(case: Case, setting: Setting) -> Groups:
-    return (1,) * len(case.line.notes) if setting == "note" else syllable_groups(case.line)
-
-
 def _sung(cases: Sequence[Case], song: Song, setting: Setting) -> Iterator[Output]:
     song = mandarin_of(song)
     for case in cases:
         line = Line(case.sung_in(song))
         text = "".join(syllable.text for syllable in line.syllables)
         text *= text == han_only(text)
-        yield Output(case, text, len(_groups(case, setting)), tune_of(line, syllable_groups(line)) if text else None)
+        yield Output(
+            case, text, len(groups_in(setting, case.line)), tune_of(line, syllable_groups(line)) if text else None
+        )
 
 
 def outputs_in(folder: Path) -> dict[str, Path]:
@@ -60,7 +59,7 @@ def outputs_in(folder: Path) -> dict[str, Path]:
 def from_texts(name: str, cases: Sequence[Case], texts: Sequence[str], setting: Setting) -> System:
     outputs = []
     for case, text in zip(cases, map(han_only, texts), strict=True):
-        groups = _groups(case, setting)
+        groups = groups_in(setting, case.line)
         outputs.append(
             Output(case, text, len(groups), tune_of(case.line, groups) if len(text) == len(groups) else None)
         )

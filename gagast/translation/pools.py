@@ -146,9 +146,13 @@ class Pool:
         cost += sum(preference(reading) for preference in self._preferences.values())
         self.candidates[text] = Candidate(reading, source, layout, cost, likelihood)
 
+    def likelihood(self, candidate: Candidate) -> float:
+        """Scaled to the line's own length, so that candidates of other lengths compare."""
+        return (candidate.likelihood or 0.0) * self.entry.length / len(candidate.text)
+
     def sense(self, candidate: Candidate) -> float:
         """log p(Mandarin | English), with a share of log p(English | Mandarin) once that is known."""
-        likelihood = min((candidate.likelihood or 0.0) * self.entry.length / len(candidate.text), self.ceiling)
+        likelihood = min(self.likelihood(candidate), self.ceiling)
         if candidate.text in self.drafts:
             likelihood += _BENEFIT_OF_DOUBT * (self.ceiling - likelihood)
         return likelihood + EXPLANATION * (candidate.explanation or 0.0)

@@ -104,6 +104,6 @@ def rework(pools: Sequence[Pool], bench: Bench) -> None:
     bench.propose(requests, min(bench.width, 4), "draft")
     for pool in pools:
         if fitting := [each for each in pool.candidates.values() if each.text in pool.drafts]:
-            pool.ceiling = max((each.likelihood or 0.0) * pool.entry.length / len(each.text) for each in fitting)
+            pool.ceiling = max(map(pool.likelihood, fitting))
     masked = [(pool, pool.request(pattern=pattern)) for pool in pools for pattern in dict.fromkeys(_masks(pool, bench))]
     bench.propose(masked, min(bench.width, 2), "draft")

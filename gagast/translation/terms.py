@@ -11,6 +11,7 @@ from gagast.mandarin.reading import Reading
 from gagast.models.interface import Prompt
 from gagast.translation.glossary import Glossary
 from gagast.translation.pools import Pool, Request
+from gagast.translation.vocables import usual_characters
 
 if TYPE_CHECKING:
     from gagast.translation.bench import Bench
@@ -65,7 +66,7 @@ def _write_in(wanted: dict[Pool, list[Sequence[str]]], bench: "Bench") -> None:
 def respell_vocables(pool: Pool, glossary: Glossary) -> None:
     """A glossary may spell a vocable its own way, as Catholics write 阿肋路亚."""
     for term, forms in glossary.terms_in(pool.entry.english):
-        usual = {"hallelujah": "哈利路亚", "alleluia": "哈利路亚", "hosanna": "和散那", "amen": "阿们"}.get(term, "")
+        usual = usual_characters(term)
         if usual and len(forms[0]) == len(usual) and not pool.entry.characters:
             pool.fix(pool.pattern.replace(usual, forms[0]))
 
@@ -77,15 +78,7 @@ def apply_glossary(pools: Sequence[Pool], glossary: Glossary, bench: "Bench") ->
         for forms in terms:
             pool.prefer(f"term {forms}", partial(_lacks, forms, _REQUIRED))
             wanted[pool] = terms
-        pool.prefer(
-            "bans",
-            lambda reading: (
-                2
-                * _REQUIRED
-                * any(word in reading.text for word in glossary.banned)
-                * bool(glossary.bans_in(reading.text))
-            ),
-        )
+        pool.prefer("bans", lambda reading: 2 * _REQUIRED * bool(glossary.bans_in(reading.text)))
     # Avoiding one banned word can bring in another.
     for _ in range(3):
         again = []

@@ -24,6 +24,11 @@ _WORDS: tuple[tuple[re.Pattern[str], str, dict[str, str]], ...] = (
 )
 
 
+def usual_characters(word: str) -> str:
+    """For a vocable that is a whole word, such as hallelujah; otherwise nothing."""
+    return next((characters for spelling, characters, _ in _WORDS if spelling.fullmatch(word)), "")
+
+
 def _word_sounds(word: list[Syllable]) -> str:
     """One character for each syllable, or nothing if the word is not a vocable."""
     parts = [re.sub("[^a-z]", "", syllable.text.lower()) for syllable in word]

@@ -157,13 +157,17 @@ class Worksheet(Record):
         write_file(Path(path), self.model_dump_json(indent=1) + "\n")
 
 
+def groups_in(setting: Setting, line: Line) -> Groups:
+    return (1,) * len(line.notes) if setting == "note" else syllable_groups(line)
+
+
 def start_worksheet(score: Score, song: Song, setting: Setting, language: str = "en") -> Worksheet:
     """Lines with the same words and length share an entry, so that they get the same Mandarin."""
     entries: dict[tuple[str, int], Entry] = {}
     for verse in song.verses:
         for number, line in enumerate(verse.lines, 1):
             if line.language == language:
-                groups = (1,) * len(line.notes) if setting == "note" else syllable_groups(line)
+                groups = groups_in(setting, line)
                 place = {"part": verse.part, "voice": verse.voice, "verse": verse.row, "number": number}
                 occurrence = Occurrence.model_validate(place | {"groups": groups, "syllables": line.syllables})
                 if entry := entries.get(key := (letters(line.text), len(groups))):
